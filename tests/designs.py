@@ -30,6 +30,7 @@ class Sample:
     shared: float = 0.0  # the part of the spread that a subject's rows have in common
     keep_one_in: int = 1  # of the first class
     weight_spread: float = 0.0  # of weights that have nothing to do with the case
+    size_spread: float = 0.0  # of the logarithm of a subject's rows, which go with its scores
 
     def collect(self, random, shares, columns=()):
         """The truth, each row's subject, the sampling, and a draw for each of three models."""
@@ -39,13 +40,18 @@ class Sample:
             if np.bincount(label, minlength=len(shares)).min() >= 2:
                 break
         repeats = random.integers(*self.rows, len(label), endpoint=True)
+        level = random.normal(size=(len(label), *columns))
+        if spread := self.size_spread:
+            repeats = random.poisson(repeats * np.exp(spread * level - spread**2 / 2))
+            level -= spread  # so that the draw of a row, not of a subject, is standard normal
         subject = np.repeat(np.arange(len(label)), repeats)
 
-        def noise():
-            common, own = (random.normal(size=(len(x), *columns)) for x in (label, subject))
+        def noise(common=None):
+            common = random.normal(size=level.shape) if common is None else common
+            own = random.normal(size=(len(subject), *columns))
             return self.shared**0.5 * common[subject] + (1 - self.shared) ** 0.5 * own
 
-        truth, both = label[subject].astype(np.int8), noise()
+        truth, both = label[subject].astype(np.int8), noise(level)
         weight = np.where(truth, 1.0, self.keep_one_in)
         weight *= random.lognormal(0, self.weight_spread, len(truth))
         sampling = Sampling.of(None, None if (weight == 1).all() else weight, subject)
@@ -59,11 +65,12 @@ class Design(Sample):
     rate: float
     auc: float = 0.85
     shape: str = "normal"
+    cut: float | None = None  # the threshold, where that is not the best one for the costs
+    audit_one_in: int = 1  # of the cases that the first model does not flag
 
     @property
     def threshold(self):
-        """The best one for Youden's index, and for the costs."""
-        return self.rate
+        return self.cut or self.rate
 
     @cached_property
     def weaker(self):
@@ -101,7 +108,12 @@ class Design(Sample):
             Model(name, "probability", design.chance(truth, each))
             for name, design, each in zip("abc", (self, self, self.weaker), draws, strict=True)
         )
-        return Predictions(truth, ("0", "1"), models, sampling), subject
+        rows = Predictions(truth, ("0", "1"), models, sampling)
+        if self.audit_one_in == 1:
+            return rows, subject
+        weight = np.where(models[0].scores >= self.threshold, 1.0, self.audit_one_in)
+        kept = np.flatnonzero(random.random(len(truth)) < 1 / weight)
+        return replace(rows.take(kept), sampling=Sampling.of(weight=weight[kept])), subject[kept]
 
     def costs(self, random, rows):
         """A miss has a heavy-tailed cost, whose mean makes the two classes weigh the same."""
@@ -239,6 +251,16 @@ DESIGNS = {
     "Uneven weights": Design(units=1_000, rate=0.3, weight_spread=0.7),
     "Subjects, one negative in 5 kept": Design(
         units=1_000, rate=0.1, auc=0.92, rows=(1, 5), shared=0.6, keep_one_in=5
+    ),
+}
+UNEVEN_DESIGNS = {
+    **{
+        f"Audit of 1 in {k}": Design(units=20_000, rate=0.01, auc=0.974, cut=0.1, audit_one_in=k)
+        for k in (5, 20, 50, 100)
+    },
+    "Very uneven weights": Design(units=1_000, rate=0.3, weight_spread=2),
+    "40 subjects, more rows at higher risk": Design(
+        units=40, rate=0.4, rows=(12, 12), shared=0.6, size_spread=0.8
     ),
 }
 MANY_CLASS_DESIGNS = {

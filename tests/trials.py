@@ -75,7 +75,7 @@ def best_thresholds(design, rows, subject, random):
     model = rows.models[0]
     sweep = rows.sweep(model)
     for rule, best in (
-        (Rule("cost", costs=design.costs(random, len(rows.truth))), design.threshold),
+        (Rule("cost", costs=design.costs(random, len(rows.truth))), design.rate),
         (Rule("f1"), design.best_for_f1),
     ):
         ladder = Ladder.at(rows, model, rule.costs, search.rungs_to_try(sweep, rule))

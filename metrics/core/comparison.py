@@ -20,7 +20,7 @@ from .losses import log_losses, surprising_log_loss, unseen_loss
 from .predictions import Model, Predictions, predicted
 from .results import ModelResult, plain
 from .rules import Costs
-from .sampling import take
+from .sampling import take, with_unseen
 from .standing import PARTS
 
 Pair = tuple[int, int]
@@ -231,7 +231,8 @@ def _cost_differences(
     sampling, is_positive = predictions.sampling, predictions.is_positive
     extra = costs.of_flagging(is_positive)
     # Few positives are in dispute, so the size of the next is told by all of them.
-    stakes = extra[is_positive] * (1 if sampling.weight is None else sampling.weight[is_positive])
+    weight = 1 if sampling.weight is None else sampling.weight[is_positive]
+    stakes = extra[is_positive] * np.maximum(weight, predictions.unseen_weights[1])
     count = take(sampling.count, is_positive)
     one_more = math.sqrt(np.average(stakes**2, weights=count)) if len(stakes) else 0
     extra, gaps = extra * predictions.total, {}
@@ -265,7 +266,10 @@ def _worth_in_dispute(predictions: Predictions, first: Ints, second: Ints) -> fl
     if not together:
         return units / predictions.total
     most = 1 if sampling.weight is None else 1 / float(sampling.weight.min())
-    worth = min(total(changes**2, sampling.mass) / together, most)
+    # Heavy cases in dispute may be missing by luck.
+    heavy = predictions.unseen_weights.max()
+    disputed, together = map(float, with_unseen(total(changes**2, sampling.mass), together, heavy))
+    worth = min(disputed / together, most)
     return worth * (Z95 / z95(sampling, units)) ** 2
 
 
@@ -279,9 +283,8 @@ def _freedom(predictions: Predictions, is_rough: bool = False) -> float | None:
     """Of Student's t, where a variance rests on subjects or is only roughly known."""
     if predictions.sampling.subject is None and not is_rough:
         return None
-    return (
-        min([_units(predictions), *(predictions.class_units if predictions.is_binary else [])]) - 1
-    )
+    units = min([_units(predictions), *(predictions.class_units if predictions.is_binary else [])])
+    return units * predictions.sampling.evenness - 1
 
 
 def _tested(predictions: Predictions, gaps: dict[Pair, Gap]) -> dict[Pair, Difference]:

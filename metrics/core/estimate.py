@@ -64,4 +64,4 @@ def ratio(part: np.ndarray | float, whole: np.ndarray | float) -> Floats:
 
 def z95(sampling: Sampling, units: float) -> float:
     """For a variance that rests on so many independent units."""
-    return Z95 if sampling.subject is None else float(t95(units - 1))
+    return Z95 if sampling.subject is None else float(t95(units * sampling.evenness - 1))

@@ -3,12 +3,12 @@
 import numpy as np
 
 from .arrays import Floats, Ints, Mask, sums_by
-from .estimate import Z95, t95
-from .sampling import Sampling, kish
+from .estimate import Z95, z95
+from .sampling import Sampling, kish, with_unseen
 
 
 def effective_sizes(
-    codes: Ints, groups: int, is_wrong: Mask, sampling: Sampling
+    codes: Ints, groups: int, is_wrong: Mask, sampling: Sampling, unseen_weight: float
 ) -> tuple[Floats, Floats]:
     """Of each group, and of all rows outside it. The rows are those at risk of this error.
 
@@ -39,9 +39,12 @@ def effective_sizes(
         within = sums_by(group, shares**2, groups)
         between = sums_by(group, shares * totals[cells // groups], groups) - within
         across = totals @ totals - 2 * between - within
-        caution = float(Z95 / t95(kish(totals) - 1)) ** 2
+        caution = (Z95 / z95(sampling, kish(totals))) ** 2
 
-    heavy = alone / squares.sum()  # above 1 where the errors fall on the heavier cases
+    heavy = max(alone / squares.sum(), 1)  # above 1 where the errors fall on the heavier cases
+    # A class with few heavy cases may lack one by luck, and so may each of its groups.
+    padded_mass, padded_squares = with_unseen(mass.sum(), squares.sum(), unseen_weight)
+    caution *= min(padded_mass**2 / padded_squares / (mass.sum() ** 2 / squares.sum()), 1)
     with np.errstate(divide="ignore", invalid="ignore"):
         of_group = (heavy * own_squares + together * (within - own_squares)) / inside**2
         of_rest = (heavy * other_squares + together * (across - other_squares)) / outside**2

@@ -196,7 +196,8 @@ def _errors(
         if cells is not None:
             rows = cells // 2 == side
             codes, is_wrong = grouping.codes[rows], cells[rows] % 2 != side
-            sizes = effective_sizes(codes, len(tables), is_wrong, sampling.take(rows))
+            unseen = predictions.unseen_weights[side] if predictions.is_binary else 0
+            sizes = effective_sizes(codes, len(tables), is_wrong, sampling.take(rows), unseen)
         found[rate] = _Errors(tables[:, side, 1 - side], at_risk, *sizes)
     return found
 

@@ -58,9 +58,10 @@ class Lots:
         lots = np.arange(len(self.cases))
         return lots if self.ends is None else np.searchsorted(self.ends, lots, "right")
 
-    def mean_square(self, gain: Cost) -> float:
-        """Of what one case adds, with its weight."""
-        return float((self.cases * (self.weight * gain) ** 2).sum() / self.cases.sum())
+    def mean_square(self, gain: Cost, unseen_weight: float) -> float:
+        """Of what one more case adds, with its weight."""
+        added = np.maximum(self.weight, unseen_weight) * gain
+        return float((self.cases * added**2).sum() / self.cases.sum())
 
     def running(self, values: Amounts) -> np.ndarray:
         if self.ends is None:
@@ -73,7 +74,8 @@ class Ladder:
     scores: Floats  # descending
     negatives: Lots
     positives: Lots
-    subjects: int = 0
+    subjects: int
+    unseen_weights: Floats  # of a negative, and a positive
 
     @classmethod
     def at(cls, predictions: Predictions, model: Model, costs: Costs, scores: Floats) -> "Ladder":
@@ -92,6 +94,7 @@ class Ladder:
             lots(sweep.negatives, costs.fp - costs.tn, False),
             lots(sweep.positives, costs.tp - costs.fn, True),
             sampling.subjects,
+            sweep.unseen_weights,
         )
 
     def tally(self, negatives: Ints | None = None, positives: Ints | None = None) -> Tally:
@@ -113,7 +116,11 @@ class Ladder:
         Each allows for one more case that would favour it: a false alarm above, a catch below.
         """
         is_above = np.arange(len(self.scores)) < rung
-        unseen = self.negatives.mean_square(alarm), self.positives.mean_square(catch)
+        negative, positive = self.unseen_weights
+        unseen = (
+            self.negatives.mean_square(alarm, negative),
+            self.positives.mean_square(catch, positive),
+        )
         return np.asarray(self._seen_variances(rung, alarm, catch) + np.where(is_above, *unseen))
 
     def _seen_variances(self, rung: int, alarm: Cost, catch: Cost) -> Floats:

@@ -9,9 +9,10 @@ import numpy as np
 from .arrays import Floats, Ints, Mask, extent, tally_codes
 from .bins import Bins
 from .errors import quoted
+from .estimate import ratio
 from .memo import Memo
 from .notes import Note
-from .sampling import PLAIN, Sampling, take
+from .sampling import PLAIN, Sampling, take, weight_ratios
 from .sweep import Sweep
 
 Kind = Literal["label", "raw", "probability", "confidence"]
@@ -127,6 +128,16 @@ class Predictions:
             squares = np.bincount(cells % classes, np.bincount(cell, mass) ** 2, classes)
         pairs = zip(self.class_sizes, squares.tolist(), strict=True)
         return [size**2 / square if size else 0 for size, square in pairs]
+
+    @cached_property
+    def unseen_weights(self) -> Floats:
+        """By class, the weight of a case that the sample may lack: as heavy as the others'."""
+        sampling, classes = self.sampling, len(self.classes)
+        if sampling.weight is None:
+            return np.zeros(classes)
+        squares = tally_codes(self.truth, sampling.mass * sampling.weight, classes)
+        others = ratio(squares.sum() - squares, self.total - np.array(self.class_sizes))
+        return weight_ratios(self.truth, sampling.weight, classes) * others
 
     @property
     def majority(self) -> str:

@@ -68,16 +68,21 @@ def ranking(sweep: Sweep, steps: Steps | None = None) -> Ranking:
         + math.fsum(r.optimism for r in runs) / positives
     )
     sides = sweep.negatives, sweep.positives
-    sizes = [side.units for side in sides]
+    sizes = sweep.effective_sizes
     of_auc, of_average = _auc_variance(sweep, runs, auc), _precision_variance(sweep, runs, average)
     if sweep.sampling.subject is not None:
         of_rows, parts = of_auc, by_subject(sweep, steps or sweep.steps(), list(PARTS))
         of_auc, of_average = (total(each, each) for each in parts)
         # A subject whose rows differ is worth more than one case.
         worth = min(of_rows / of_auc, 1) if of_auc > 1e-24 else 0
-        sizes = [max(side.units, worth * side.cases**2 / side.all_squares) for side in sides]
+        sizes = [
+            max(size, worth * side.cases**2 / side.all_squares * size / side.units)
+            for size, side in zip(sizes, sides, strict=True)
+        ]
+    # The heavy cases that were not drawn would be ranked like those that were.
+    undrawn = max(side.units / size for side, size in zip(sides, sweep.effective_sizes, strict=True))
     spreads = {
-        "roc_auc": _auc_spread(auc, of_auc, *sizes),
+        "roc_auc": _auc_spread(auc, of_auc * undrawn, *sizes),
         "average_precision": _precision_spread(average, of_average, sizes[1], optimism),
     }
     fewest = min(side.units for side in sides)

@@ -10,11 +10,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .arrays import Amounts, Floats, Ints, Mask, sums_by
 
 FEWEST_SUBJECTS = 5  # for an interval or a test
+ENOUGH_HEAVY = 20  # with fewer heavy cases than this, more may be missing by luck
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,14 @@ class Sampling:
             return self.weight if self.count is None else self.count
         return self.count * self.weight
 
+    @cached_property
+    def evenness(self) -> float:
+        """Degrees of freedom per effective subject: 1 if all are equally large (Satterthwaite)."""
+        if self.subject is None:
+            return 1.0
+        sizes = sums_by(self.subject, self.mass, self.subjects)
+        return kish(sizes**2) / kish(sizes)
+
     def take(self, rows: Ints | Mask) -> "Sampling":
         count, weight, subject = (take(x, rows) for x in (self.count, self.weight, self.subject))
         return Sampling(count, weight, *_renumbered(subject, count), self.step)
@@ -93,6 +102,35 @@ PLAIN = Sampling()
 def kish(totals: Floats, repeats: Ints | None = None) -> float:
     counted = totals if repeats is None else totals * repeats
     return float(counted.sum() ** 2 / (counted * totals).sum()) if counted.any() else 0.0
+
+
+def with_unseen(mass: ArrayLike, squares: ArrayLike, weight: ArrayLike) -> tuple[Floats, Floats]:
+    """A sum of weights and of their squares, with one more case of this weight.
+
+    The case counts for less as the rows show more that are as heavy.
+
+    >>> with_unseen([40, 3_000], [40, 300_000], 100)
+    (array([ 139.98, 3000.  ]), array([ 10038., 300000.]))
+    """
+    square = np.square(weight, dtype=np.float64)
+    lacking = np.maximum(square - np.divide(squares, ENOUGH_HEAVY), 0)
+    return mass + lacking / np.where(square > 0, weight, 1), np.add(squares, lacking)
+
+
+def weight_ratios(truth: Ints, weight: Floats | None, classes: int) -> Floats:
+    """By class: what one of its cases weighs for each unit that a case of another class does.
+
+    Down-sampling a class makes even its lightest case heavy, and sampling by score does not. So the
+    lightest weights give the ratio. It is 0 where the class alone sets the weight.
+    """
+    if weight is None:
+        return np.zeros(classes)
+    lightest = np.full(classes, np.inf)
+    np.minimum.at(lightest, truth, weight)
+    if np.array_equal(lightest[truth], weight):
+        return np.zeros(classes)
+    first, second = np.sort(lightest)[:2]
+    return np.minimum(lightest / np.where(lightest == first, second, first), 1)
 
 
 def take(values: NDArray[Any] | None, rows: Ints | Mask | slice) -> NDArray[Any] | None:

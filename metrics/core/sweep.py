@@ -17,13 +17,14 @@ from .arrays import (
     Mask,
     Result,
     chunks,
+    extent,
     parallel_map,
     sort_in_place,
     sums_by,
 )
 from .bins import Ranges
 from .ordering import gather, in_order, select
-from .sampling import PLAIN, Sampling, kish
+from .sampling import PLAIN, Sampling, kish, weight_ratios, with_unseen
 
 
 class Counts(NamedTuple):
@@ -54,6 +55,7 @@ class SortedScores:
     cumulative: Amounts | None = None  # cases before each index, where rows carry counts or weights
     squares: Floats | None = None  # the same with each weight squared, where there are weights
     subject: Ints | None = None
+    weight_range: tuple[float, ...] = ()  # the lightest and the heaviest
 
     @classmethod
     def of(cls, scores: Floats, chosen: Mask, sampling: Sampling = PLAIN) -> "SortedScores":
@@ -72,7 +74,9 @@ class SortedScores:
         )
         mass = count if weight is None else weight if count is None else count * weight
         squares = None if mass is None or weight is None else _running(mass * weight)
-        return cls(values, sampling, None if mass is None else _running(mass), squares, subject)
+        cumulative = None if mass is None else _running(mass)
+        weight_range = extent(weight) if weight is not None and len(weight) else ()
+        return cls(values, sampling, cumulative, squares, subject, weight_range)
 
     @cached_property
     def cases(self) -> float:
@@ -207,6 +211,27 @@ class Sweep:
     @property
     def cases(self) -> float:
         return self.negatives.cases + self.positives.cases
+
+    @cached_property
+    def weight_ratios(self) -> Floats:
+        """Of the negatives, and the positives: see `sampling.weight_ratios`."""
+        ends = [*self.negatives.weight_range, *self.positives.weight_range]
+        return weight_ratios(np.array([0, 0, 1, 1]), np.array(ends) if len(ends) == 4 else None, 2)
+
+    @property
+    def unseen_weights(self) -> Floats:
+        """Of a negative, and a positive, that the sample may lack: each as heavy as the other."""
+        others = self.positives, self.negatives
+        return self.weight_ratios * [side.all_squares / (side.cases or 1) for side in others]
+
+    @property
+    def effective_sizes(self) -> list[float]:
+        """Of the negatives, and the positives, allowing for a heavy case that was not drawn."""
+        sides = self.negatives, self.positives
+        mass, squares = with_unseen(
+            [side.cases for side in sides], [s.all_squares for s in sides], self.unseen_weights
+        )
+        return [min(s.units, float(size)) for s, size in zip(sides, mass**2 / squares, strict=True)]
 
     @property
     def lowest(self) -> float:

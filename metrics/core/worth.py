@@ -12,7 +12,7 @@ import numpy as np
 from .arrays import Amounts, Floats, Ints, sums_by, tally_codes
 from .estimate import Z95, ratio, t95
 from .ordering import in_order
-from .sampling import Sampling
+from .sampling import Sampling, weight_ratios, with_unseen
 from .sweep import SortedScores, Sweep
 
 TN, FP, FN, TP = range(4)
@@ -29,6 +29,7 @@ RATES = {
 }
 STRETCH = "stretch"  # of an interval that joins recall and specificity, where subjects span both
 FEW_UNITS = 5  # under this, a cell says too little of how heavy its next case may be
+LONGEST_TAIL = 4  # a cell that is this many times lighter than its class was sampled apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,7 @@ class Cells:
     mass: Floats  # TN, FP, FN, TP
     products: Floats  # of every two cells' masses within a unit, summed over the units
     sampling: Sampling
+    unseen: Floats  # the weight of a case that each cell may lack by luck
 
     def worth(self, rate: str) -> Floats:
         """Per case stood for. 0 where there are too few subjects to tell."""
@@ -54,7 +56,8 @@ class Cells:
         size = cases / np.maximum(unit - 2 * ratio(self._product(hit, miss), cases), lightest)
         subjects = ratio(cases**2, self._product(hit + miss, hit + miss))
         # The variance is itself an estimate; but at worst each subject counts as one case.
-        cautious = size * ratio(subjects - 1, subjects) * (Z95 / t95(subjects - 1)) ** 2
+        freedom = subjects * self.sampling.evenness - 1
+        cautious = size * ratio(freedom, freedom + 1) * (Z95 / t95(freedom)) ** 2
         return ratio(np.maximum(cautious, np.minimum(size, subjects)), cases)
 
     def worths(self) -> dict[str, Floats]:
@@ -72,7 +75,9 @@ class Cells:
         whole = ratio(sum(self._product(s, s) for s in sides), sum(map(self._mass, sides)))
         mass, squares = self._mass(cells), self._product(cells, cells)
         unseen = (1 - ratio(mass**2, squares) / FEW_UNITS).clip(min=0)
-        return ratio(squares + unseen * whole**2, mass + unseen * whole)
+        padded = with_unseen(mass, squares, self.unseen[:, cells].max(1))
+        usual = ratio(squares + unseen * whole**2, mass + unseen * whole)
+        return np.maximum(usual, ratio(padded[1], padded[0]))
 
     def _stretch(self) -> Floats:
         tn, fp, fn, tp = self.mass.T
@@ -108,15 +113,26 @@ def cells_at(sweep: Sweep, thresholds: Floats) -> Cells:
 
     mass = [side.cases_before(start) for side, start in zip(sides, starts, strict=True)]
     table = np.stack([mass[0], sides[0].cases - mass[0], mass[1], sides[1].cases - mass[1]], 1)
-    if sweep.sampling.subject is not None:
-        products = _by_subject(sweep, starts)
-    else:
-        pairs = zip(sides, starts, strict=True)
-        squares = [
-            x for side, at in pairs if side.squares is not None for x in split(side.squares, at)
-        ]
-        products = np.stack(squares, 1)[:, :, None] * np.eye(4)
-    return Cells(table.astype(np.float64), products, sweep.sampling)
+    pairs = zip(sides, starts, strict=True)
+    by_cell = [x for side, at in pairs if side.squares is not None for x in split(side.squares, at)]
+    squares = np.stack(by_cell, 1) if by_cell else table
+    has_subjects = sweep.sampling.subject is not None
+    products = _by_subject(sweep, starts) if has_subjects else squares[:, :, None] * np.eye(4)
+    unseen = _unseen_weights(table, squares, sweep.weight_ratios)
+    return Cells(table.astype(np.float64), products, sweep.sampling, unseen)
+
+
+def _unseen_weights(mass: Floats, squares: Floats, ratios: Floats) -> Floats:
+    """Sized from the other class's rows on the same side of the threshold.
+
+    An audit that labels 1 in 100 of the unflagged cases may draw no miss, but its true negatives
+    still show what one would weigh. `ratios` are the negatives' and the positives'.
+    """
+    typical = ratio(squares, mass)
+    of_other_class = typical[:, [FN, TP, TN, FP]] * np.repeat(ratios, 2, axis=-1)
+    # Where weights have a long tail, a class's heaviest cases may all fall on one side by luck.
+    of_other_side = np.minimum(typical[:, [FP, TN, TP, FN]], LONGEST_TAIL * typical)
+    return np.maximum(of_other_class, of_other_side)
 
 
 def worth_at(sweep: Sweep, threshold: float) -> Worth:
@@ -127,6 +143,7 @@ def worth_at(sweep: Sweep, threshold: float) -> Worth:
         np.concatenate([cells.mass[:, ::-1], cells.mass]),
         np.concatenate([cells.products[:, ::-1, ::-1], cells.products]),
         cells.sampling,
+        np.concatenate([cells.unseen[:, ::-1], cells.unseen]),
     ).worths()
     return Worth({rate: float(each[1]) for rate, each in both.items()}, both)
 
@@ -145,12 +162,14 @@ def worth_of_labels(truth: Ints, answers: Ints, sampling: Sampling, classes: int
         cells = [actual.sum() - actual - called + tp, called - tp, actual - tp, tp]
         return np.stack(cells, 1).clip(min=0).astype(np.float64)
 
-    products: Floats
-    if sampling.subject is None:
-        products = tables(mass * sampling.by_unit(np.ones(len(truth))))[:, :, None] * np.eye(4)
-    else:
+    table = tables(mass)
+    squares = table if sampling.weight is None else tables(mass * sampling.weight)
+    products: Floats = squares[:, :, None] * np.eye(4)
+    if sampling.subject is not None:
         products = _classes_by_subject(truth, answers, mass, sampling, classes)
-    per_class = Cells(tables(mass), products, sampling).worths()
+    own = weight_ratios(truth, sampling.weight, classes)
+    unseen = _unseen_weights(table, squares, np.stack([own[::-1] * (classes == 2), own], 1))
+    per_class = Cells(table, products, sampling, unseen).worths()
     if classes == 2:
         return Worth({rate: float(each[1]) for rate, each in per_class.items()}, per_class)
     return Worth({"accuracy": worth_of_share(is_right, sampling)}, per_class)
@@ -166,7 +185,7 @@ def worth_of_share(hits: np.ndarray, sampling: Sampling) -> float:
     mass[0, FN:], products[0, FN:, FN:] = counted.sum(1), counted @ units.T
     if sampling.subject is None:  # a shared place is half a hit or half a miss, never both
         products[0] = np.diag(products[0].sum(1))
-    return float(Cells(mass, products, sampling).worth("recall")[0])
+    return float(Cells(mass, products, sampling, 0 * mass).worth("recall")[0])
 
 
 def running_products(subject: Ints, rung: Ints, steps: Floats, start: Floats, rungs: int) -> Floats:
