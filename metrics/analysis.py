@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
 import pyarrow as pa
 
 from .core import cases
@@ -28,7 +29,7 @@ from .core.choice import (
 from .core.design import Design, Folds, Overall, folds_note, gap_note, over_folds
 from .core.errors import InputError, quoted
 from .core.evaluation import evaluate_model
-from .core.groups import Grouping, GroupResult, Scan, group_results, weak_spots
+from .core.groups import Grouping, GroupResult, Scan, group_results, scan_groups
 from .core.notes import Note
 from .core.predictions import Model, Predictions, predicted
 from .core.results import ModelResult
@@ -132,10 +133,14 @@ class Analysis:
     def predictions(self) -> Predictions:
         if self.group is None:
             return self._all_rows
-        column = self.group.column
-        return self.grouped_by(column)._parts(column)[
-            self.grouping(column).names.index(self.group.value)
-        ]
+        rows, grouping = (
+            self.grouped_by(self.group.column)._all_rows,
+            self.grouping(self.group.column),
+        )
+        code = grouping.names.index(self.group.value)
+        return rows.remember(
+            "group", (grouping, code), lambda: rows.take(np.flatnonzero(grouping.codes == code)), 2
+        )
 
     @property
     def model(self) -> Model:
@@ -337,16 +342,23 @@ class Analysis:
         return rows.remember("best F1", None, lambda: best_f1(rows.predictions.sweep(rows.model)))
 
     @property
+    def is_safe_in_force(self) -> bool:
+        """Whether the safe thresholds are, in place of the chosen ones."""
+        choice, low = self.choice, self.clear_below if self.choice.lower else None
+        in_force = self.threshold if low is None else low, self.threshold
+        return in_force == choice.safe_thresholds != choice.thresholds
+
+    @property
     def advice(self) -> Outcome:
         """The safe threshold once that is in force; otherwise the chosen one."""
-        safe, chosen = self.choice.safe, self.choice.chosen
-        is_safe = safe and safe.threshold == self.threshold != chosen.threshold
-        return safe if safe and is_safe else chosen
+        return (self.is_safe_in_force and self.choice.safe) or self.choice.chosen
 
     @property
     def advised_band(self) -> Triage:
         choice = self.choice
-        return self._triage_at((choice.lower or choice.chosen).threshold, choice.chosen.threshold)
+        return self._triage_at(
+            *choice.safe_thresholds if self.is_safe_in_force else choice.thresholds
+        )
 
     @property
     def goal_curve(self) -> GoalCurve:
@@ -417,10 +429,9 @@ class Analysis:
             "grouping", (column, dates), lambda: read_grouping(dataset, column, dates), KEPT
         )
 
-    def _parts(self, column: str) -> list[Predictions]:
-        rows, inputs = self._all_rows, (column, self.request.dates_of(column))
-        keep = len(self.request.by) + 1
-        return rows.remember("parts", inputs, lambda: self.grouping(column).split(rows), keep)
+    def _parts(self, grouping: Grouping) -> list[Predictions]:
+        rows, keep = self._all_rows, len(self.request.by) + 1
+        return rows.remember("parts", grouping, lambda: grouping.split(rows), keep)
 
     def groups(self, column: str) -> list[GroupResult]:
         at, rows = self.threshold, self.grouped_by(column)
@@ -428,7 +439,7 @@ class Analysis:
             "groups",
             (column, self.request.dates_of(column), at),
             lambda: group_results(
-                rows._all_rows, self.grouping(column), rows._parts(column), self.model_index, at
+                rows._all_rows, self.grouping(column), rows._parts, self.model_index, at
             ),
         )
 
@@ -448,8 +459,7 @@ class Analysis:
                 found = list(scannable(self.dataset, request.dates_of, skipped))
             else:
                 found = [self.grouping(column) for column in columns]
-            spots = weak_spots(self.predictions, self.model, at, found)
-            return Scan(spots, len(found), skipped)
+            return scan_groups(self.predictions, self.model, at, found, skipped)
 
         inputs = columns and tuple(columns), request.dates, request.column_dates, at
         return self.remember("scan", inputs, search)

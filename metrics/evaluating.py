@@ -32,14 +32,20 @@ def evaluation_of(analysis: Analysis) -> Evaluation:
             findings.append(_findings(each))
         except InputError as error:
             raise InputError(f"{prefix}{error.sentence}") from None
-        notes += [replace(note, sentence=prefix + note.sentence) for note in each.result.notes]
+        shared = [
+            n for n in each.result.notes if all(n in other.notes for other in analysis.results)
+        ]
+        notes += [
+            note if note in shared else replace(note, sentence=prefix + note.sentence)
+            for note in each.result.notes
+        ]
     return Evaluation(
         rows.cases,
         rows.rows_left_out,
         rows.classes,
         rows.positive,
         analysis.design,
-        tuple(notes),
+        tuple(dict.fromkeys(notes)),
         baselines(rows.class_sizes),
         tuple(analysis.results),
         tuple(findings),

@@ -1,23 +1,37 @@
 """An analysis to a saved one and back, on the same data or on new predictions."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from .analysis import Analysis
 from .asking import chooses_threshold, overridden
 from .core.errors import InputError, listed, quoted
-from .core.gate import RISK, Gate, Standing, gate, of_labels
-from .core.rules import Limits
+from .core.estimate import undefined
+from .core.gate import Doubt, Gate, gate, of_labels
+from .core.predictions import predicted
+from .core.reference import Reference, cost_of_mistakes, standardized
+from .core.rules import Costs, Limits
 from .core.voices import option
 from .multilabel import Multilabel, why_unmet, with_cuts
+from .reading.cells.conventions import find_class
 from .reading.choices import ScoreKind
 from .reading.dataset import Table
 from .reading.meaning.extraction import SavedModel
 from .reading.roles.indicators import choose_label
 from .refitting import refitted
 from .request import Request
-from .saved import AnySaved, DataFile, Decision, Saved, SavedLabel, SavedLabels
+from .saved import (
+    AnySaved,
+    DataFile,
+    Decision,
+    Saved,
+    SavedLabel,
+    SavedLabels,
+    parse_saved,
+    pooled_formula,
+)
 
 _STEPS = {
     "percent": "as percentages",
@@ -26,6 +40,7 @@ _STEPS = {
     "confidence": "as the confidence in the answer",
     "reversed": "reversed",
 }
+_RENAMED = ("truth", "score", "predicted", "count", "weight", "model")
 _REREADING = {"positive", "reverse", "score_kind"}
 
 
@@ -39,10 +54,10 @@ def saved_from(analysis: Analysis) -> AnySaved:
     reading = replace(dataset.roles, report_on=request.reading.report_on)
     request = replace(request, reading=reading, follows_aim=False, explains=False, against="")
     if whole is None:
-        return Saved(_files(dataset.table), _decision(analysis), request, _standing(analysis))
+        return Saved(_files(dataset.table), _decision(analysis), request, _reference(analysis))
     labels = {
         label: SavedLabel(
-            _decision(each), _standing(each), not (request.aim and why_unmet(whole.asked(label)))
+            _decision(each), _reference(each), not (request.aim and why_unmet(whole.asked(label)))
         )
         for label, each in whole.labels.items()
     }
@@ -65,6 +80,7 @@ def restored(saved: AnySaved, table: Table, options: Mapping[str, Any] | None = 
         whole = _of_saved_labels(saved, table, request, given)
         request = whole.request
         for label, own in saved.labels.items():
+            _check_same_decision(own.decision, whole.labels[label], given)
             request = _as_decided(saved, own.decision, whole.labels[label], request, options)
         return _against(saved, table, request, options)
     reading, column = refitted(saved, request.reading, table, given)
@@ -73,6 +89,9 @@ def restored(saved: AnySaved, table: Table, options: Mapping[str, Any] | None = 
     )
     if _source(analysis).recipe.names != saved.decision.steps and not given & _REREADING:
         analysis = _read_alike(saved, analysis)
+    _check_same_decision(
+        saved.decision, analysis, given | {"score"} if _is_guessed(saved) else given
+    )
     request = _as_decided(saved, saved.decision, analysis, analysis.request, options)
     return _against(saved, table, request, options)
 
@@ -89,7 +108,34 @@ def _against(
 ) -> Request:
     if chooses_threshold(options) or is_its_data(saved, table):
         return request
-    return replace(request, against=saved.to_bytes().decode())
+    # The saved remarks are about other results.
+    words = replace(request.words, remarks=options.get("remarks") or "")
+    return replace(request, words=words, against=saved.to_bytes().decode())
+
+
+def _check_same_decision(saved: Decision, analysis: Analysis, given: Collection[str]) -> None:
+    """Raises `InputError` unless the request, on this data, makes the decision that was saved."""
+    now, renamed = _decision(analysis), {"score", "predicted", "classes"} & {*given}
+    if saved.model_name and now.model_name not in (None, saved.model_name) and "model" not in given:
+        raise InputError(
+            f"The saved decision is for the model {quoted(saved.model_name)}, and the column "
+            f"{quoted(now.model_column)} of this file names {quoted(now.model_name)}. To use "
+            f"that one in its place, say so with {option('model', now.model_name)}."
+        )
+    if saved.positive is None or now.positive is None or {*given} & _REREADING:
+        return
+    score = _decision(analysis, saved.columns).score
+    is_pooled_alike = {"subject", "per_subject"}.isdisjoint(given)
+    is_same_score = renamed or not is_pooled_alike or saved.score == score
+    with suppress(InputError):
+        positive = find_class(saved.positive, analysis.predictions.classes)
+        if is_same_score and positive == now.positive:
+            return
+    raise InputError(
+        f"The saved decision flags {quoted(saved.positive)} by {quoted(saved.score, 120)}, but its "
+        f"request flags {quoted(now.positive)} by {quoted(score, 120)}. If it has been edited, "
+        "restore it, or save it again from its data."
+    )
 
 
 def _as_decided(
@@ -120,38 +166,93 @@ def checked(
 ) -> tuple[Gate, Analysis]:
     saved = _narrowed(saved, options or {})
     analysis = Analysis(table, restored(saved, table, options))
+    is_part_named = analysis.request.reading.report_on is not None
     if isinstance(saved, Saved):
-        return _gate(saved, analysis, margin, RISK), analysis
-    labels, risk = Multilabel(analysis).labels, RISK / len(saved.labels)
-    gates = {name: _gate(saved.of_label(name), labels[name], margin, risk) for name in saved.labels}
+        return _gate(saved, analysis, margin, is_part_named), analysis
+    labels, count = Multilabel(analysis).labels, len(saved.labels)
+    gates = {
+        name: _gate(saved.of_label(name), labels[name], margin, is_part_named, count)
+        for name in saved.labels
+    }
     return of_labels(gates, (saved.rows, analysis.dataset.size[0]), margin), analysis
 
 
-def _gate(saved: Saved, analysis: Analysis, margin: float, risk: float) -> Gate:
+def check_of(analysis: Analysis) -> tuple[AnySaved, Gate | InputError] | None:
+    """Where a saved analysis has met other data: the check at the saved settings, or why not."""
+    request, table = analysis.request, analysis.dataset.table
+
+    def judge() -> tuple[AnySaved, Gate | InputError]:
+        saved = parse_saved(request.against.encode(), "")
+        with suppress(InputError):
+            return saved, checked(saved, table)[0]
+        try:  # the user may have named other columns
+            named = {name: getattr(request.reading, name) for name in _RENAMED}
+            return saved, checked(saved, table, options=named)[0]
+        except InputError as error:
+            return saved, InputError(error.sentence)
+
+    return table.remember("check", request.against, judge, keep=1) if request.against else None
+
+
+def _gate(
+    saved: Saved, analysis: Analysis, margin: float, is_part_named: bool, parts: int = 1
+) -> Gate:
     reference, decision = saved.reference, saved.decision
     if (reference.threshold, reference.clear_below) != (decision.threshold, decision.clear_below):
         raise InputError(
             "The saved decision has been edited, and the reference results are for the thresholds "
             "that it had before. Open it with its own data, and save it again."
         )
-    aim = saved.request.aim
-    if analysis.predictions.is_binary == bool(reference.recalls):
+    aim, rows = saved.request.aim, analysis.predictions
+    is_other_task = reference.recalls and reference.recalls.keys().isdisjoint(rows.classes)
+    if rows.is_binary == bool(reference.recalls) or is_other_task:
+        known = f" ({listed(reference.recalls)})" * bool(reference.recalls)
         raise InputError(
-            f"The saved analysis has {len(reference.recalls) or 2:,} classes, and this file has "
-            f"{listed(analysis.predictions.classes)}."
+            f"The saved analysis has {len(reference.recalls) or 2:,} classes{known}, and this file "
+            f"has {listed(rows.classes)}."
         )
     limits = aim.limits.within_share(aim.max_share, float(reference.total)) if aim else Limits()
-    return gate(reference, _standing(analysis), limits, margin, risk)
+    new, costs = _reference(analysis), _costs(analysis) if "cost" in reference.metrics else None
+    found = {"cost": undefined("this file has no usable costs")} if costs is None else {}
+    shares = None if analysis.design.real_rate else reference.former_shares(new)
+    if shares is not None and sum(map(bool, rows.class_sizes)) > 1:
+        found |= standardized(rows, analysis.model, new, shares, costs)
+    doubts = [] if is_part_named else _part_doubts(reference, new, analysis)
+    return gate(reference, new, limits, margin, standardized=found, doubts=doubts, parts=parts)
+
+
+def _part_doubts(reference: Reference, new: Reference, analysis: Analysis) -> list[Doubt]:
+    """Another part of a split may have stood in for the one that should be judged."""
+    split = analysis.dataset.arranged.split
+    if split and new.part != "test" and "test" in map(split.kind_of, split.labels.names):
+        return ["test-rows-unusable"]
+    if new.part == "training":
+        return ["training-rows"]
+    return ["other-part"] if (reference.part, new.part) == ("test", "validation") else []
 
 
 def _files(table: Table) -> tuple[DataFile, ...]:
     return tuple(DataFile(file.name, file.sha256) for file in table.files)
 
 
-def _standing(analysis: Analysis) -> Standing:
-    at = analysis.threshold
+def _reference(analysis: Analysis) -> Reference:
+    at, rows, arranged = analysis.threshold, analysis.predictions, analysis.dataset.arranged
     results = analysis.result_at(at), analysis.without_real_rate.result_at(at)
-    return Standing.of(analysis.predictions, *results, analysis.triage)
+    costs, part = _costs(analysis), arranged.design.reported_on
+    cost = cost_of_mistakes(rows, predicted(analysis.model, at), costs) if costs else None
+    return replace(
+        Reference.of(rows, *results, analysis.triage, cost),
+        completeness=arranged.completeness,
+        part=arranged.split.kinds[part] if arranged.split and part else None,
+    )
+
+
+def _costs(analysis: Analysis) -> Costs | None:
+    """Those that the request gives, where this data has them."""
+    with suppress(InputError):
+        if analysis.predictions.is_binary and analysis.costs.are_given:
+            return analysis.costs
+    return None
 
 
 def _source(analysis: Analysis) -> SavedModel:
@@ -163,18 +264,28 @@ def _columns(analysis: Analysis) -> tuple[str, ...]:
     return found.scores or tuple(filter(None, [found.predicted]))
 
 
-def _decision(analysis: Analysis) -> Decision:
-    model, at, names = _source(analysis), analysis.threshold, _columns(analysis)
+def _decision(analysis: Analysis, columns: Sequence[str] = ()) -> Decision:
+    """`columns` are names for the model's own, in the formula."""
+    model, at, design = _source(analysis), analysis.threshold, analysis.design
+    names = tuple(columns) if len(columns) == len(_columns(analysis)) else _columns(analysis)
+    pooling = (design.subject, design.per_subject) if design.per_subject else (None, None)
     return Decision(
         analysis.model.name,
         names,
         model.recipe.names,
-        model.recipe.formula(names, analysis.class_index),
+        pooled_formula(model.recipe.formula(names, analysis.class_index), *pooling),
         analysis.predictions.positive,
         None if at is None else ">=",
         at,
         analysis.clear_below,
+        *pooling,
+        *(model.named or (None, None)),
     )
+
+
+def _is_guessed(saved: Saved) -> bool:
+    """The columns of unnamed arrays are guessed in a file; any others must be the saved ones."""
+    return not (saved.request.reading.score or saved.request.reading.predicted)
 
 
 def _of_saved_model(
@@ -183,7 +294,9 @@ def _of_saved_model(
     wanted, models = saved.decision.model, analysis.of_each_model
     alike = [each for each in models if column in _columns(each)]
     same = [each for each in alike or models if each.model.name == wanted]
-    is_chosen = len(models) == 1 or any(name in given for name in ("score", "predicted", "model"))
+    is_named = any(name in given for name in ("score", "predicted", "model"))
+    may_stand_alone = _is_guessed(saved) or saved.decision.model_name is not None
+    is_chosen = is_named or (may_stand_alone and len(models) == 1)
     if found := same or (alike if len(alike) == 1 else models if is_chosen else []):
         return analysis if found[0].model is analysis.model else found[0]
     raise _other_model(wanted, (each.model.name for each in models))

@@ -8,15 +8,13 @@ from functools import cached_property
 import pyarrow as pa
 
 from .analysis import KEPT, Analysis
-from .core.baselines import baselines
 from .core.checks import NO_BETTER_THAN_MAJORITY
 from .core.errors import InputError, counted, listed, quoted
 from .core.findings import Evaluation
-from .core.label_averages import RANKINGS, Answers, label_averages, mean_over_labels
+from .core.label_averages import Label, label_averages
 from .core.label_findings import LabelsEvaluation, WholeResult
 from .core.mixups import TOO_FEW_CASES
 from .core.notes import GOAL_UNMET, ONE_LABEL, OTHER_DATA, Note
-from .core.predictions import predicted
 from .core.voices import option
 from .evaluating import evaluation_of
 from .reading.choices import NONE
@@ -105,8 +103,7 @@ class Multilabel:
         request = self.request
         for label, each in self.labels.items():
             if label not in self.unmet:
-                choice = self.asked(label).choice
-                high, low = choice.chosen.threshold, (choice.lower or choice.chosen).threshold
+                low, high = self.asked(label).choice.thresholds
                 request = request.at_threshold(each.scope, high)
                 if low < high or each.clear_below is not None:
                     request = request.with_band(each.scope, low if low < high else None)
@@ -134,20 +131,12 @@ class Multilabel:
         return self.all.remember("result", inputs, self._result, KEPT + len(self.all.model_names))
 
     def _result(self) -> WholeResult:
-        cases, labels = self.all.cases, [each.without_real_rate for each in self.labels.values()]
-        answers = []
-        for each, (high, low), places in zip(labels, self.cuts.values(), cases.places, strict=True):
-            is_flagged = predicted(each.model, high) == 1
-            is_reviewed = None if low is None else (predicted(each.model, low) == 1) & ~is_flagged
-            answers.append(Answers(each.predictions.is_positive, is_flagged, is_reviewed, places))
-        found, baseline, complete = label_averages(answers, cases.sampling, cases.rows)
-        results = [
-            each.result_at(at) for each, (at, _) in zip(labels, self.cuts.values(), strict=True)
-        ]
-        idle = [baselines(each.predictions.class_sizes)["majority"] for each in labels]
-        for key in RANKINGS:
-            found[f"{key}_macro"] = mean_over_labels([each.metrics[key] for each in results])
-            baseline[f"{key}_macro"] = mean_over_labels([each[key] for each in idle])
+        cases, labels = self.all.cases, []
+        for each, places in zip(self.labels.values(), cases.places, strict=True):
+            tested = each.without_real_rate
+            result = tested.result_at(each.threshold)
+            labels.append(Label(tested.predictions, tested.model, result, each.clear_below, places))
+        found, baseline, complete = label_averages(labels, cases.sampling, cases.rows)
         return WholeResult(self.model_name, found, baseline, complete)
 
     @property

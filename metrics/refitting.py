@@ -31,7 +31,8 @@ def refitted(
         return next((name for name in spellings if name in present), None)
 
     changes: dict[str, Any] = {}
-    for role in ("truth", "score", "predicted", "count", "weight"):
+    pooled_by = ["subject"] * bool(reading.per_subject)
+    for role in ("truth", "score", "predicted", "count", "weight", *pooled_by):
         value = getattr(reading, role)
         if value in (None, NONE, ()) or role in given:
             continue

@@ -11,6 +11,7 @@ from .core.arrays import Amounts, Ints
 from .core.comparison import Comparison, best_first, between, compare, rows_only_right
 from .core.errors import InputError
 from .core.predictions import predicted
+from .request import Footing
 
 
 class Rivalry:
@@ -38,12 +39,41 @@ class Rivalry:
         rows, including = self.predictions, [self._usual_target(terms), self.target(terms)]
         return matching.targets(terms, rows.class_sizes[1], rows.total, including)
 
+    @property
+    def _leading(self) -> list[Analysis]:
+        """The models whose threshold the user set, and which the others are matched to.
+
+        That is the one set last. One threshold for all counts for the models whose scale it is on.
+        """
+        models, request = self.analysis.of_each_model, self.request
+        by_scope = {each.scope: each for each in models}
+        if own := [by_scope[scope] for scope, _ in request.thresholds if scope in by_scope]:
+            return own[-1:]
+        if request.threshold is None:
+            return []
+        chances = [each for each in models if each.model.kind == "probability"]
+        if chances and 0 <= request.threshold <= 1:
+            return chances
+        return [each for each in models if each.result.confusion.sum(0).all()][:1] or models
+
     def _usual_target(self, terms: matching.Terms) -> float:
         """What the threshold that was set flags or catches; else the models' average."""
-        setting = (
-            self.analysis.results if self.analysis.set_threshold is None else [self.analysis.result]
+        models = self._leading or self.analysis.of_each_model
+        return matching.average_target(terms, [each.result.counts for each in models])
+
+    @property
+    def terms(self) -> Footing:
+        """As asked; but one threshold cannot stand for scores on different scales."""
+        request, models = self.request, self.predictions.models
+        if not self.can_be_matched:
+            return "as-set"
+        is_one_scale = all(model.kind == "probability" for model in models)
+        is_unfair = request.threshold is not None and not is_one_scale
+        return (
+            "workload"
+            if request.contest.footing == "as-set" and is_unfair
+            else request.contest.footing
         )
-        return matching.average_target(terms, [result.counts for result in setting])
 
     def matched(self, terms: matching.Terms, targets: Amounts) -> dict[str, matching.Matched]:
         rows = self.predictions
@@ -56,13 +86,13 @@ class Rivalry:
     @property
     def footing(self) -> tuple[float | None, ...]:
         """The threshold at which each model's mistakes are counted."""
-        contest, models = self.request.contest, self.analysis.of_each_model
-        if contest.footing == "as-set" or not self.can_be_matched:
+        terms, models = self.terms, self.analysis.of_each_model
+        if terms == "as-set":
             return tuple(each.threshold for each in models)
-        if contest.footing == "own":
+        if terms == "own":
             return tuple(each.choice.chosen.threshold for each in models)
-        target = np.array([self.target(contest.footing)])
-        return tuple(each.threshold[0] for each in self.matched(contest.footing, target).values())
+        target = np.array([self.target(terms)])
+        return tuple(each.threshold[0] for each in self.matched(terms, target).values())
 
     @property
     def comparisons(self) -> list[Comparison]:
@@ -71,7 +101,11 @@ class Rivalry:
         with suppress(InputError):  # `choice` reports it
             costs = self.analysis.costs if rows.is_binary else None
         inputs = footing, costs and self.request.aim and self.request.aim.costs
-        return rows.remember("comparisons", inputs, lambda: compare(rows, footing, costs), KEPT)
+        found = rows.remember("comparisons", inputs, lambda: compare(rows, footing, costs), KEPT)
+        is_set = bool(
+            self.request.contest.target or self.terms in ("as-set", "own") or self._leading
+        )
+        return [replace(pair, is_chosen=is_set) for pair in found]
 
     @property
     def rivals(self) -> tuple[str, str]:

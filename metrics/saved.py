@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from .core.errors import InputError, printable, quoted
-from .core.gate import Standing
+from .core.reference import Reference
+from .reading.choices import NONE, POOLED, Pooling
 from .reading.meaning.recipes import StepName
 from .request import Request
 
-FORMAT = 1
+FORMAT = 2
 MARK = "saved analysis"
 MOST_BYTES = 10_000_000  # room for the most labels
 
@@ -39,6 +40,14 @@ class Decision:
     flag_when: Literal[">="] | None
     threshold: float | None
     clear_below: float | None = None  # scores from here up to the threshold go to review
+    subject: str | None = None  # a column: one decision is made for all rows with the same value
+    per_subject: Pooling | None = None  # on their scores, pooled this way
+    model_column: str | None = None  # where rows name their model, the decision is for those
+    model_name: str | None = None  # with this name
+
+
+def pooled_formula(score: str, subject: str | None, per_subject: Pooling | None) -> str:
+    return f"{per_subject}({score}) over the rows of each {subject}" if per_subject else score
 
 
 class _File:
@@ -59,13 +68,13 @@ class Saved(_File):
     data: tuple[DataFile, ...]
     decision: Decision
     request: Request
-    reference: Standing
+    reference: Reference
 
 
 @dataclass(frozen=True)
 class SavedLabel:
     decision: Decision
-    reference: Standing
+    reference: Reference
     is_limited: bool = True  # by the request's limits: not so where no threshold could meet them
 
 
@@ -144,7 +153,30 @@ def parse_saved(content: bytes, name: str) -> AnySaved:
             f"The saved analysis {quoted(name)} has an unknown key, {quoted(unknown[1:], 120)}. "
             "Correct its spelling, or remove it."
         )
-    return saved
+    return _from_format_1(saved) if version == 1 else saved
+
+
+def _from_format_1(saved: AnySaved) -> AnySaved:
+    """Its decisions left the pooling and the stacked model to the request."""
+    reading = saved.request.reading
+
+    def completed(decision: Decision) -> Decision:
+        if reading.per_subject:
+            pooling = reading.subject, reading.per_subject
+            score = pooled_formula(decision.score, *pooling)
+            decision = replace(decision, score=score, subject=pooling[0], per_subject=pooling[1])
+        if reading.model_column in (None, NONE) or reading.model == (POOLED,):
+            return decision
+        # A stacked model went by its name, with "epoch " before a number or ": score" after it.
+        name = decision.model.removeprefix(f"{reading.model_column} ")
+        name = name.removesuffix(f": {decision.columns[0]}") if decision.columns else name
+        name = reading.model[0] if reading.model and len(reading.model) == 1 else name
+        return replace(decision, model_column=reading.model_column, model_name=name)
+
+    if isinstance(saved, Saved):
+        return replace(saved, decision=completed(saved.decision))
+    labels = {k: replace(own, decision=completed(own.decision)) for k, own in saved.labels.items()}
+    return replace(saved, labels=labels)
 
 
 def _finite(text: str) -> float:

@@ -19,11 +19,7 @@ from pages.widgets.tab import Tab
 
 def act(tab: Tab, analysis: Analysis) -> None:
     choice = analysis.choice
-    offered = dict.fromkeys(
-        _cuts(choice.lower.threshold if choice.lower else None, each.threshold)
-        for each in (choice.chosen, choice.safe)
-        if each
-    )
+    offered = dict.fromkeys(_cuts(*each) for each in (choice.thresholds, choice.safe_thresholds))
     in_force = _cuts(analysis.clear_below, analysis.threshold or 0.0)
     with st.container(horizontal=True, vertical_alignment="center"):
         for place, cuts in enumerate(offered):

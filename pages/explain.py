@@ -4,7 +4,7 @@ import streamlit as st
 
 from metrics.multilabel import Multilabel
 from metrics.request import with_entry
-from metrics.views import explain
+from metrics.views import explain, gate
 from metrics.views.verdicts import verdicts
 from pages.widgets import all_labels, header, presenter, saving, stage
 
@@ -30,7 +30,8 @@ def page() -> None:
     # On a large file the verdicts take a while the first time, so the story does not wait for them.
     shown = scope, tab.request.reading, tab.request.aim, tab.request.by
     is_early = len(analysis.predictions.truth) > SLOW_ROWS and tab.asked.get("judged") != shown
-    blocks = explain.summary(analysis, with_tour=True) + ([] if is_early else verdicts(analysis))
+    blocks = [*gate.on_other_data(analysis), *explain.summary(analysis, with_tour=True)]
+    blocks += [] if is_early else verdicts(analysis)
     if analysis.predictions.is_binary:
         stage.show_live("explain", blocks, analysis, {"pin": pin})
     else:

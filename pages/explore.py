@@ -13,7 +13,7 @@ from metrics.views.explorer import explorer, explorer_detail
 from metrics.views.notes import every_note
 from metrics.views.numbers import threshold_text
 from metrics.views.words import named
-from pages.widgets import all_labels, cases, download, header, saving, stage, text
+from pages.widgets import all_labels, cases, download, header, stage, text
 from pages.widgets.tab import Tab
 
 
@@ -64,8 +64,6 @@ def name_the_group(tab: Tab, whole: Analysis) -> None:
 def page() -> None:
     tab, whole = header.require_data("explore its thresholds")
     header.bar(tab, whole)
-    if verdict := saving.verdict(whole):
-        stage.show("check", verdict)
     if labels := Multilabel.of(whole):
         all_labels.explore(tab, labels)
         return

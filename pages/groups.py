@@ -57,11 +57,12 @@ def show_groups(tab: Tab, analysis: Analysis, column: str) -> None:
         groups.table(results, overall),
         Text("Click a group to open it in the explorer."),
     ]
-    stage.show(
-        f"groups-{hash((column, names)):x}",
-        blocks,
-        {"group": lambda at: explore(tab, column, names[at])},
-    )
+
+    def open_group(name: str) -> None:
+        if name in names:  # and not the rest of a very long list
+            explore(tab, column, name)
+
+    stage.show(f"groups-{hash((column, names)):x}", blocks, {"group": open_group})
 
 
 def show_weak_spots(tab: Tab, analysis: Analysis) -> None:

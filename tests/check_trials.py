@@ -1,12 +1,15 @@
-"""How often `cutline check` fails simulated predictions."""
+"""How often `cutline check` passes and fails simulated predictions."""
+
+from collections import Counter
 
 import numpy as np
 from scipy.stats import norm
 
 from metrics.core.choice import choose
 from metrics.core.evaluation import evaluate_model
-from metrics.core.gate import Standing, gate
-from metrics.core.predictions import Model, Predictions
+from metrics.core.gate import gate
+from metrics.core.predictions import Model, Predictions, predicted
+from metrics.core.reference import Reference, cost_of_mistakes, standardized
 from metrics.core.rules import Costs, Limits, Rule
 
 RULES = {
@@ -15,6 +18,7 @@ RULES = {
     "recall of 80%": Rule("precision", Limits(min_recall=0.8)),
     "precision of 50%": Rule("recall", Limits(min_precision=0.5)),
 }
+AT_80 = 1.5 - norm.ppf(0.8)  # the threshold with a recall of 80%
 
 
 def draw(rng, positives, negatives, shift=1.5):
@@ -22,31 +26,52 @@ def draw(rng, positives, negatives, shift=1.5):
     return truth, rng.normal(size=len(truth)) + shift * truth
 
 
-def _rows(rng, positives, shift=1.5):
-    truth, scores = draw(rng, positives, 4 * positives, shift)
-    return Predictions(truth, ("0", "1"), (Model("m", "raw", scores),))
+def rows(rng, positives, shift=1.5, rate=0.2, offset=0.0):
+    truth, scores = draw(rng, positives, round(positives * (1 - rate) / rate), shift)
+    return Predictions(truth, ("0", "1"), (Model("m", "raw", scores + offset),))
 
 
-def _standing(rows, threshold):
-    result = evaluate_model(rows, rows.models[0], threshold)
-    return Standing.of(rows, result, result)
+def verdict(before, after, threshold, rule=RULES["best F1"]):
+    costs = rule.costs if rule.costs.are_given else None
+
+    def summary(side):
+        result = evaluate_model(side, side.models[0], threshold)
+        cost = costs and cost_of_mistakes(side, predicted(side.models[0], threshold), costs)
+        return Reference.of(side, result, result, cost=cost)
+
+    reference, new = summary(before), summary(after)
+    shares = reference.former_shares(new)
+    found = None if shares is None else standardized(after, after.models[0], new, shares, costs)
+    return gate(reference, new, rule.limits, standardized=found).verdict
 
 
-def false_failures(rule, positives, new_positives, runs):
-    """Of fresh data from the same source, at a threshold tuned on the reference."""
-    rng, failed = np.random.default_rng(0), 0
-    for _ in range(runs):
-        reference = _rows(rng, positives)
+def _shares(runs, trial):
+    rng = np.random.default_rng(0)
+    found = Counter(trial(rng) for _ in range(runs))
+    return {name: found[name] / runs for name in ("pass", "too-few", "fail")}
+
+
+def unchanged(rule, positives, new_positives, runs, new_rate=0.2):
+    """Fresh data from the same model, at a threshold tuned on the reference."""
+
+    def trial(rng):
+        reference = rows(rng, positives)
         at = choose(reference, reference.models[0], rule).chosen.threshold
-        fresh = _standing(_rows(rng, new_positives), at)
-        failed += not gate(_standing(reference, at), fresh, rule.limits).passed
-    return failed / runs
+        return verdict(reference, rows(rng, new_positives, rate=new_rate), at, rule)
+
+    return _shares(runs, trial)
 
 
-def falls_found(runs):
-    """By the check of recall alone: from 80% to 70%, with 500 positives on each side."""
-    rng, at = np.random.default_rng(0), 1.5 - norm.ppf(0.8)
-    sides = (
-        [_standing(_rows(rng, 500, s), at) for s in (1.5, at + norm.ppf(0.7))] for _ in range(runs)
+def unchanged_in(design, runs):
+    return _shares(
+        runs, lambda rng: verdict(design.draw(rng)[0], design.draw(rng)[0], design.threshold)
     )
-    return np.mean([gate(*each, Limits()).checks[0].passed is False for each in sides])
+
+
+def fallen(recall, positives, runs, *, of_all_scores=False):
+    """From a recall of 80%: only the positives score lower or, which the AUC cannot show, all do."""
+    fall = norm.ppf(0.8) - norm.ppf(recall)
+    changed = {"offset": -fall} if of_all_scores else {"shift": 1.5 - fall}
+    return _shares(
+        runs, lambda rng: verdict(rows(rng, positives), rows(rng, positives, **changed), AT_80)
+    )

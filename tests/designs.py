@@ -12,6 +12,7 @@ from scipy.special import expit, log_ndtr, logit, ndtr, ndtri, softmax
 from scipy.stats import qmc
 from sklearn import metrics as sk
 
+from metrics import evaluate
 from metrics.core.predictions import Model, Predictions
 from metrics.core.rules import Costs
 from metrics.core.sampling import Sampling
@@ -212,6 +213,57 @@ class ManyClasses(Sample):
         return found
 
 
+@dataclass(frozen=True, kw_only=True)
+class Multilabel:
+    """Ever rarer labels with calibrated scores, so that the rarest are seldom flagged at 0.5."""
+
+    cases: int
+    rates: tuple[float, ...]
+    shift: float = 2.0
+    shared: float = 0.3  # the part of the spread that a case's labels have in common
+    per_subject: int = 1
+    weight_spread: float = 0.0
+
+    @cached_property
+    def labels(self):
+        return [
+            Design(units=1, rate=r, auc=float(ndtr(self.shift / 2**0.5)), cut=0.5)
+            for r in self.rates
+        ]
+
+    def draw(self, random):
+        """The result of `evaluate`, and nothing for the subjects."""
+
+        def noise():
+            common = random.normal(size=(self.cases // self.per_subject, 1))
+            own = random.normal(size=(self.cases, len(self.rates)))
+            return (
+                self.shared**0.5 * common.repeat(self.per_subject, 0)
+                + (1 - self.shared) ** 0.5 * own
+            )
+
+        truth, draws = noise() < ndtri(self.rates), noise()
+        scores = [d.chance(y, x) for d, y, x in zip(self.labels, truth.T, draws.T, strict=True)]
+        weight = random.lognormal(0, self.weight_spread, self.cases)
+        subject = np.arange(self.cases) // self.per_subject
+        return evaluate(truth, np.transpose(scores), sample_weight=weight, subject=subject), None
+
+    @cached_property
+    def true_values(self):
+        keys = ("precision", "recall", "f1", "roc_auc", "average_precision")
+        each = [label.true_values for label in self.labels]
+        found = {f"{key}_macro": np.mean([own[key] for own in each]) for key in keys}
+        caught = np.dot(self.rates, [own["recall"] for own in each])
+        flagged = sum(
+            r * own["recall"] / own["precision"] for r, own in zip(self.rates, each, strict=True)
+        )
+        return found | {
+            "precision_micro": caught / flagged,
+            "recall_micro": caught / sum(self.rates),
+            "f1_micro": 2 * caught / (flagged + sum(self.rates)),
+        }
+
+
 def _common_values(truth, answers, chance, **given):
     return {
         "accuracy": sk.accuracy_score(truth, answers, **given),
@@ -263,9 +315,31 @@ UNEVEN_DESIGNS = {
         units=40, rate=0.4, rows=(12, 12), shared=0.6, size_spread=0.8
     ),
 }
+CALIBRATION_DESIGNS = {
+    "50 cases": [Design(units=50, rate=0.4)],
+    "300 cases": [Design(units=300, rate=0.4)],
+    "400 positives": [
+        Design(units=round(400 / rate), rate=rate, auc=auc)
+        for auc in (0.75, 0.85, 0.95)
+        for rate in (0.05, 0.5)
+    ],
+    "400 positives, AUC 0.99": [Design(units=800, rate=0.5, auc=0.99)],
+    "8,000 positives": [Design(units=20_000, rate=0.4)],
+}
 MANY_CLASS_DESIGNS = {
     "200 subjects": ManyClasses(units=200, shares=(0.4, 0.3, 0.2, 0.1), rows=(1, 9), shared=0.6),
     "Largest class cut to 1 in 10": ManyClasses(
         units=3_000, shares=(0.9, 0.06, 0.04), keep_one_in=10
+    ),
+}
+RARE_LABELS = tuple(np.geomspace(0.2, 0.004, 12))
+MULTILABEL_DESIGNS = {
+    "12 labels, some rare": Multilabel(cases=2_000, rates=RARE_LABELS),
+    "The same on 500 cases": Multilabel(cases=500, rates=RARE_LABELS),
+    "4 common labels that go together": Multilabel(
+        cases=400, rates=(0.4, 0.3, 0.2, 0.2), shared=0.8
+    ),
+    "Weights and subjects": Multilabel(
+        cases=1_500, rates=RARE_LABELS[:8], per_subject=5, weight_spread=0.7
     ),
 }

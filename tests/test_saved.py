@@ -2,6 +2,8 @@
 
 import json
 from dataclasses import replace
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 import numpy as np
@@ -62,7 +64,7 @@ def test_every_example_comes_back_the_same(report, tmp_path, key):
     first = report(path, *options, "--save", kept)
     content = kept.read_bytes()
     assert without_notes(report(path, "--using", kept, "--save", kept)) == without_notes(first)
-    assert len(content) < (10_000 if "labels" in first else 5_000)
+    assert len(content) < (15_000 if "labels" in first else 5_000)
     part = "labels" if "labels" in first else "decision"
     assert json.loads(kept.read_bytes())[part] == json.loads(content)[part]
 
@@ -162,14 +164,20 @@ def test_models_in_files_of_their_own_keep_their_places(report, csv, tmp_path):
     [
         (lambda text: text[:300], "is damaged"),
         (lambda text: "[" * 100_000, "is not a saved analysis"),
-        (lambda text: text.replace('"format": 1', '"format": 1, "x": ' + "[" * 100_000), "is damaged"),
-        (lambda text: text.replace('"format": 1', '"format": 7'), "newer Cutline, in format 7"),
-        (lambda text: text.replace('"format": 1', '"format": true'), "no version number"),
+        (lambda text: text.replace('"format": 2', '"format": 2, "x": ' + "[" * 100_000), "is damaged"),
+        (lambda text: text.replace('"format": 2', '"format": 7'), "newer Cutline, in format 7"),
+        (lambda text: text.replace('"format": 2', '"format": true'), "no version number"),
         (lambda text: text.replace("min_recall", "min_recal"), "unknown key, 'request.aim.limits.min_recal'"),
         (lambda text: text.replace('"data"', '"path": "/etc/passwd", "data"'), "unknown key, 'path'"),
         (lambda text: text.replace('"min_recall": 0.8', '"min_recall": 80'), "a share from 0 to 1"),
         (lambda text: text.replace('"min_recall": 0.8', '"min_recall": NaN'), "NaN is not a finite"),
         (lambda text: text.replace('"min_recall": 0.8', '"min_recall": "high"'), "request.aim.limits.min_recall"),
+        (lambda text: text.replace('"positive": "fraud"', '"positive": "legit"', 1), "flags 'legit' by 'old_score', but"),
+        (lambda text: '"positive": "legit"'.join(text.rsplit('"positive": "fraud"', 1)), "its request flags 'legit'"),
+        (lambda text: text.replace('"score": "old_score"', '"score": "1 - old_score"'), "by '1 - old_score', but"),
+        (lambda text: text.replace('"total": 2000', '"total": 0'), "no possible number of cases"),
+        (lambda text: text.replace('"total": 2000', '"total": 1e308'), "no possible number of cases"),
+        (lambda text: text.replace('"recall": {', '"recal": {'), "lack `recall`"),
         (lambda text: text.replace('">="', '">"'), "decision.flag_when"),
         (lambda text: text.replace('"label"', '"outcome"'), "reads its truth from 'outcome'"),
         (lambda text: text.replace('"old_score"', '"older"'), "reads its score from 'older'"),
@@ -181,6 +189,42 @@ def test_a_bad_file_gets_its_cause(cutline, csv, saved, change, cause):
         result = cutline(command[0], csv(predictions()), command[1], saved)
         assert (result.exit_code, result.stdout) == (2, "")
         assert cause in result.stderr
+
+
+def _numbers_in(item, path=()):
+    if isinstance(item, dict | list):
+        pairs = item.items() if isinstance(item, dict) else enumerate(item)
+        return [found for key, each in pairs for found in _numbers_in(each, (*path, key))]
+    return [path] if isinstance(item, int | float) else []
+
+
+@pytest.mark.parametrize("odd", [0, -1, 1, 1e308, 1e-308, None])
+def test_no_edited_number_gives_a_traceback(cutline, report, csv, tmp_path, odd):
+    data, path = csv(predictions(rows=300)), tmp_path / "saved.json"
+    report(data, "--max-flagged", 80, "--cost-fn", "amount", "--cost-fp", 9, "--save", path)
+    content = path.read_bytes()
+    for *parents, last in _numbers_in(json.loads(content)):
+        edited = json.loads(content)
+        reduce(getitem, parents, edited)[last] = odd
+        path.write_text(json.dumps(edited))
+        result = cutline("check", data, "--against", path)
+        assert isinstance(result.exception, SystemExit | None), (parents, last)
+
+
+def test_the_decision_says_how_subjects_are_pooled(report, csv, tmp_path):
+    table = predictions()[["label", "new_score"]].sort_values("label")
+    table["patient_id"] = table.label + (np.arange(len(table)) // 3).astype(str)
+    report(csv(table), "--per-subject", "max", "--save", path := tmp_path / "s.json")
+    content = json.loads(path.read_bytes())
+    expected = {
+        "score": "max(new_score) over the rows of each patient_id",
+        "subject": "patient_id",
+        "per_subject": "max",
+    }
+    assert expected.items() <= content["decision"].items()
+    older = {k: v for k, v in content["decision"].items() if k not in expected}
+    content |= {"format": 1, "decision": older | {"score": "new_score"}}
+    assert expected.items() <= vars(parse_saved(json.dumps(content).encode(), "").decision).items()
 
 
 def test_saving_never_overwrites_the_data_and_a_report_never_the_analysis(cutline, csv, saved):

@@ -9,12 +9,12 @@ from metrics.core import search
 from metrics.core.calibration import calibration
 from metrics.core.comparison import compare
 from metrics.core.evaluation import evaluate_model
-from metrics.core.groups import Grouping, weak_spots
+from metrics.core.groups import Grouping, scan_groups
 from metrics.core.guarantees import safe_threshold
 from metrics.core.ladder import Ladder
 from metrics.core.rules import Limits, Rule
 
-FLOORS = {"recall": 0.8, "precision": 0.5}
+FLOORS = {"recall": 0.8, "precision": 0.5, "specificity": 0.9}
 
 
 def shares(design, runs, *checks, seed=0):
@@ -47,6 +47,13 @@ def intervals(design, rows, subject, random):
             yield key, _covers(found[key], truth)
 
 
+def label_intervals(design, result, subject, random):
+    found = result.overall[0].metrics
+    for key, truth in design.true_values.items():
+        if found[key].value is not None:
+            yield key, _covers(found[key], truth)
+
+
 def differences(design, rows, subject, random):
     for key, found in _compared(design, rows, 2, random).differences.items():
         truth = design.weaker.true_values[key] - design.true_values[key]
@@ -63,10 +70,31 @@ def false_verdicts(design, rows, subject, random):
 def false_findings(design, rows, subject, random):
     model = rows.models[0]
     sites = Grouping("site", random.integers(0, 5, subject[-1] + 1)[subject], tuple("vwxyz"))
-    yield "false weak spot", bool(weak_spots(rows, model, design.threshold, [sites]))
+    yield "false weak spot", bool(scan_groups(rows, model, design.threshold, [sites]).spots)
     yield "false miscalibration", calibration(rows, model).verdict == "miscalibrated"
+
+
+def calibration_claims(design, rows, subject, random):
+    model = rows.models[0]
+    true = calibration(rows, model)
+    doubled = calibration(rows, replace(model, scores=2 * model.scores / (1 + model.scores)))
+    yield "true scores: yes", true.verdict == "calibrated"
+    yield "true scores: no", true.verdict == "miscalibrated"
+    yield "doubled odds: yes", doubled.verdict == "calibrated"
+    yield "doubled odds: no", doubled.verdict == "miscalibrated"
+    for key, truth in (("slope", 1), ("intercept", 0), ("observed_to_expected", 1)):
+        if (found := getattr(true, key)).value is not None:
+            yield f"{key} covered", _covers(found, truth)
+
+
+def safe_thresholds(design, rows, subject, random):
+    """Each is the boldest that is offered."""
+    model = rows.models[0]
     for name, floor in FLOORS.items():
-        safe = safe_threshold(rows.sweep(model), Limits(**{f"min_{name}": floor}))
+        limits = (
+            Limits(max_fpr=1 - floor) if name == "specificity" else Limits(**{f"min_{name}": floor})
+        )
+        safe = safe_threshold(rows.sweep(model), limits, 1.0 if name == "recall" else 0.0)
         yield f"safe {name} broken", safe is not None and design.rates_at(safe)[name] < floor
 
 

@@ -24,12 +24,15 @@ class Checked(Shown, Gate):
         notes = fixed_notes(analysis)
         route = [note for note in notes if note.code == COUNTED_IN_ENGINE]
         said = voiced([*route, *weakening(notes)], as_report_keyword)
-        return cls.like(gate, analysis, text=sentence(gate), notes=said)
+        return cls.like(gate, analysis, text=sentence(gate, as_report_keyword), notes=said)
 
     def to_dict(self, voice: Voice | None = None) -> dict[str, Any]:
         """The JSON of `cutline check --json`."""
+        from ..views.gate import sentence
+
         notes = [note.to_dict(voice) for note in self.notes]
-        return super().to_dict() | {"text": self.text, "notes": notes}
+        text = sentence(self, voice) if voice else self.text
+        return super().to_dict() | {"text": text, "notes": notes}
 
     def __bool__(self) -> bool:
         return self.passed

@@ -90,7 +90,9 @@ def voiced(notes: Iterable[Note], voice: Voice) -> tuple[Note, ...]:
     return tuple(replace(note, voice=voice) for note in notes)
 
 
-def model_result(found: results.ModelResult, analysis: Analysis, voice: Voice) -> ModelResult:
+def model_result(
+    found: results.ModelResult, analysis: Analysis | None, voice: Voice
+) -> ModelResult:
     return ModelResult.like(found, analysis, notes=voiced(found.notes, voice))
 
 
@@ -111,7 +113,8 @@ def spots(found: Iterable[groups.RateTest], analysis: Analysis) -> Listing[RateT
 def findings(found: Findings, analysis: Analysis, voice: Voice = as_keyword) -> Findings:
     def group(each: groups.GroupResult) -> GroupResult:
         request = analysis.request.in_group(Group(each.column, each.value))
-        result = model_result(each.result, Analysis(analysis.dataset, request).in_group, voice)
+        rows = Analysis(analysis.dataset, request).in_group if each.values == 1 else None
+        result = model_result(each.result, rows, voice)
         return GroupResult.like(each, analysis, result=result)
 
     return replace(

@@ -18,7 +18,7 @@ class Shown:
     _analysis: Analysis
 
     @classmethod
-    def like(cls, found: object, analysis: Analysis, **changes: object) -> Self:
+    def like(cls, found: object, analysis: Analysis | None, **changes: object) -> Self:
         made = object.__new__(cls)
         vars(made).update(vars(found), **changes)
         object.__setattr__(made, "_analysis", analysis)

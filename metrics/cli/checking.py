@@ -39,6 +39,6 @@ def check(
     if as_json:
         say_json(result.to_dict(as_flag))
     else:
-        say(as_text([gate_view.table(gate), Text(result.text)]))
+        say(as_text([gate_view.table(gate), Text(gate_view.sentence(gate, as_flag))]))
     tell_notes(result.notes)
     context.exit(0 if gate.passed else 1)

@@ -2,13 +2,12 @@
 
 import math
 from bisect import bisect_left
-from dataclasses import replace
 
 import numpy as np
 
 from . import search
-from .choice import Choice, check_choosable, outcome
-from .guarantees import safe_threshold
+from .choice import Choice, check_choosable, outcome, promise
+from .guarantees import RISK
 from .ladder import Ladder, Tally
 from .predictions import Model, Predictions
 from .rules import Limits, Rule
@@ -21,11 +20,8 @@ _SPREAD = 2_000  # of the negatives' scores, for the folds to choose among
 def choose_band(predictions: Predictions, model: Model, rule: Rule) -> Choice:
     check_choosable(predictions, model)
     sweep, cases, limits = predictions.sweep(model), predictions.total, rule.limits
-    below, above, single = (
-        Rule("recall", Limits(min_recall=limits.min_recall)),
-        Rule("recall", replace(limits, min_recall=None)),
-        Rule("f1", limits),  # settles it where several thresholds meet every limit
-    )
+    below, above = (Rule("recall", each) for each in limits.of_band)
+    single = Rule("f1", limits)  # settles it where several thresholds meet every limit
     negatives = sweep.negatives
     spread = negatives.at_ranks(np.linspace(0, negatives.cases - sweep.sampling.step, _SPREAD))
     tried = [search.rungs_to_try(sweep, each) for each in (below, above, single)]
@@ -56,6 +52,7 @@ def choose_band(predictions: Predictions, model: Model, rule: Rule) -> Choice:
     flags = search.held_out(ladder, whole, lambda tally: rungs(tally)[0])
     kept = search.held_out(ladder, whole, lambda tally: rungs(tally)[1])
     flagged = (flags.tp + flags.fp).item()
+    risk = RISK / 2 if all(each.on_rates.given() for each in limits.of_band) else RISK
     return Choice(
         rule,
         upper,
@@ -65,7 +62,8 @@ def choose_band(predictions: Predictions, model: Model, rule: Rule) -> Choice:
         held_out_precision=flags.tp.item() / flagged if flagged else None,
         about_as_good=(upper.threshold, upper.threshold),
         lower=lower,
-        safe_lower=safe_threshold(sweep, below.limits),
+        promise=promise(predictions, model, above, high, risk),
+        lower_promise=promise(predictions, model, below, low, risk),
     )
 
 

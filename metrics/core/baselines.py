@@ -8,6 +8,9 @@ from .confusion import Margins, confusion_metrics
 from .estimate import Estimate, undefined
 from .multiclass import TOP_K
 from .ranking import ONE_CLASS
+from .verdicts import Tolerance, Verdict
+
+NEGLIGIBLE_GAIN = 0.02  # `views/web/sentences.js` has the same
 
 
 def baselines(sizes: list[float]) -> dict[str, dict[str, Estimate]]:
@@ -28,6 +31,16 @@ def baselines(sizes: list[float]) -> dict[str, dict[str, Estimate]]:
         | _constant_score(sizes)
         for name, margins in (("majority", majority), ("random", random))
     }
+
+
+def against_baseline(accuracy: Estimate, baseline: float) -> Verdict:
+    """Fine where it is shown to remove more than a negligible part of the baseline's errors."""
+    if accuracy.value is None or accuracy.low is None or accuracy.high is None:
+        return "cannot-tell"
+    needed = baseline + NEGLIGIBLE_GAIN * (1 - baseline)
+    return Tolerance(0, 0).judge(
+        needed - accuracy.value, needed - accuracy.low, is_significant=accuracy.high < needed
+    )
 
 
 def _bare(found: Estimate) -> Estimate:

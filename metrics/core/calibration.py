@@ -1,4 +1,7 @@
-"""Whether scores can be read as chances: CORP reliability (doi:10.1073/pnas.2016191118)."""
+"""Whether scores can be read as probabilities: the reliability curve, its test and its verdict.
+
+The curve and the split of the Brier score are CORP's (doi:10.1073/pnas.2016191118).
+"""
 
 import math
 from dataclasses import dataclass
@@ -7,44 +10,49 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from .arrays import Amounts, Floats, Ints, total
+from .arrays import Amounts, Floats, Ints, Mask, total
 from .cases import answers
-from .drift import drift_p
+from .estimate import Z95, Estimate, ratio, z95
 from .evaluation import WHY_NO_PROBABILITIES, score_metrics
 from .losses import log_losses
 from .predictions import Model, Predictions
+from .recalibration import Pools, expit, logistic_calibration, logit
 from .results import plain
 from .significance import LEVEL
 from .sweep import SortedScores, Steps, Sweep
+from .verdicts import Tolerance, Verdict, combined
 from .what_if import net_benefit
-
-Verdict = Literal["calibrated", "miscalibrated", "too-few"]
 
 SIMULATIONS = 499
 FEWEST_CASES = 30
-FEWEST_OF_A_CLASS = 10
 MOST_POOLS = 600
 DECISION_THRESHOLDS = np.arange(1, 100) / 100
-# Bands of scores that a sentence can quote.
-_BANDS = np.array(
-    [0, 0.003, 0.007, 0.015, 0.03, 0.07, 0.15, 0.25, 0.35, 0.45, 0.55, 0.65, 0.75, 0.85, 0.95, 0.99]
-)
 
+# On the log odds ratio of what happens to what the scores say.
+TOLERANCE = Tolerance(negligible=math.log(1.5), acceptable=math.log(2))
+Z_CLEAR, Z_RULED_OUT = 2.5, 1.645
+# Scores are cut into 2 to 4 ranges of equal Fisher information, with this much each if possible.
+RANGE_INFORMATION = 40
+# A range can hide a thin tail, so each tenth of the scale is tested too, where its gap is wide.
+Z_CLEAR_IN_TENTH, WIDE_GAP, FEWEST_IN_TENTH = 3.0, 0.05, 10
+_LOG_ODDS_RATIOS = np.linspace(-8, 8, 321)
 
-class Pools(NamedTuple):
-    """Cases with neighbouring scores."""
-
-    cases: Amounts
-    positives: Amounts
-    score: Floats  # the mean
+_NAMES: dict[Verdict, Literal["calibrated", "miscalibrated", "too-few"]] = {
+    "fine": "calibrated",
+    "bad": "miscalibrated",
+    "cannot-tell": "too-few",
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    verdict: Verdict
+    verdict: Literal["calibrated", "miscalibrated", "too-few"]
     p: float
-    says: float  # a score that tells the story
+    says: float  # the mean score in the range whose gap matters most
     happens: float  # and how often the event follows it
+    slope: Estimate
+    intercept: Estimate
+    observed_to_expected: Estimate
     miscalibration: float  # Brier = miscalibration - discrimination + uncertainty
     discrimination: float
     uncertainty: float
@@ -79,90 +87,117 @@ def calibration(predictions: Predictions, model: Model) -> Calibration | NoCalib
 
 def _calibration(predictions: Predictions, model: Model, is_top_label: bool) -> Calibration:
     sweep = predictions.sweep(model)
-    pools = _pooled(sweep, _pool_edges(sweep))
-    fit = _isotonic(pools.positives, pools.cases)
-    bands = _pooled(sweep, _BANDS)
-    if sweep.sampling.is_plain:
-        # Seeded by the data: one fixed seed would lean the same way for every file.
-        simulated = np.random.default_rng(pools.positives).binomial(
-            pools.cases, pools.score, (SIMULATIONS, len(fit))
-        )
-        fits = np.array([_isotonic(positives, pools.cases) for positives in simulated])
-        observed = _evidence(pools, pools.positives, fit)
-        p = (1 + int((_evidence(pools, simulated, fits) >= observed - 1e-9).sum())) / (
-            1 + SIMULATIONS
-        )
-    else:
-        p, fits = drift_p(sweep, SIMULATIONS), _fits_at_effective_sizes(sweep, pools)
-        worth = _worth(sweep, bands)
-        bands = Pools(bands.cases * worth, bands.positives * worth, bands.score)
-
-    verdict: Verdict = "miscalibrated" if p < LEVEL else "calibrated"
-    is_thin = (
-        verdict == "calibrated"
-        and min(sweep.negatives.units, sweep.positives.units) < FEWEST_OF_A_CLASS
-    )
-    if (sweep.sampling.subjects or predictions.cases) < FEWEST_CASES or is_thin:
-        verdict = "too-few"
+    pools = _pooled(sweep)
+    p, simulated_fits = _simulated_test(pools, is_plain=sweep.sampling.is_plain)
+    verdict, says, happens = _judged(pools, is_test_failed=p < LEVEL)
+    if (sweep.sampling.subjects or predictions.cases) < FEWEST_CASES:
+        verdict = "cannot-tell"
     brier = score_metrics(predictions, model).overall["brier"].value or 0
     rate = sweep.positives.cases / sweep.cases
     recalibrated, uncertainty = _recalibrated_brier(sweep), rate * (1 - rate)
-    low, high = np.quantile(fits, [0.025, 0.975], axis=0)
+    low, high = np.quantile(simulated_fits, [0.025, 0.975], axis=0)
+    observed = _isotonic(pools.positives, pools.cases)
     benefits = dict(zip(("model", "all"), net_benefit(sweep, DECISION_THRESHOLDS), strict=True))
     return Calibration(
-        verdict,
+        _NAMES[verdict],
         p,
-        *_telling_band(bands, verdict),
+        says,
+        happens,
+        *logistic_calibration(sweep, pools),
         max(brier - recalibrated, 0),
         max(uncertainty - recalibrated, 0),
         uncertainty,
         is_top_label,
-        {"score": pools.score, "observed": fit, "low": low, "high": high},
+        {"score": pools.score, "observed": observed, "low": low, "high": high},
         None if is_top_label else {"threshold": DECISION_THRESHOLDS, **benefits},
     )
 
 
-def _worth(sweep: Sweep, pools: Pools) -> Floats:
-    """The independent cases that one case of each pool is worth, were the model calibrated."""
-    sides = sweep.negatives, sweep.positives
-    negative, positive = (side.all_squares / side.cases if side.cases else 0 for side in sides)
-    unit = pools.score * negative + (1 - pools.score) * positive
-    unit = np.where(unit > 0, unit, max(negative, positive))
-    if sweep.sampling.subject is None:
-        return 1 / unit
-    errors = [label - side.values.astype(np.float64) for label, side in enumerate(sides)]
-    by_subject = sweep.by_subject(errors)
-    by_subject -= by_subject.mean()
-    alone = float((pools.cases * unit * pools.score * (1 - pools.score)).sum())
-    return 1 / unit / max(total(by_subject, by_subject) / (alone or math.inf), 1)
+class _Gap(NamedTuple):
+    """Between what one range of scores says and what happens there."""
+
+    verdict: Verdict
+    says: float
+    happens: float
+
+    @property
+    def size(self) -> float:
+        return abs(self.says - self.happens)
 
 
-def _fits_at_effective_sizes(sweep: Sweep, pools: Pools) -> Floats:
-    """For the band. Pools worth less than a case are simulated together with their neighbours."""
-    before = np.append(0, np.cumsum(pools.cases * _worth(sweep, pools)))
-    merged = np.unique(np.floor(before[:-1] + 1e-6), return_inverse=True)[1]
-    sizes = np.bincount(merged, np.diff(before)).round().clip(min=1).astype(np.int64)
-    score = np.bincount(merged, pools.score * pools.cases) / np.bincount(merged, pools.cases)
-    simulated = np.random.default_rng(sizes).binomial(
-        sizes, score.round(10).clip(0, 1), (SIMULATIONS, len(sizes))
-    )
-    return np.array([_isotonic(positives, sizes) for positives in simulated])[:, merged]
+def _judged(pools: Pools, *, is_test_failed: bool) -> tuple[Verdict, float, float]:
+    """The verdict, and the widest of the gaps that it rests on."""
+    information = pools.independent * pools.score * (1 - pools.score)
+    ranges = np.clip(information.sum() // RANGE_INFORMATION, 2, 4)
+    in_range = np.floor(ratio(information.cumsum() - information / 2, information.sum()) * ranges)
+    in_range = in_range.clip(max=ranges - 1)
+    gaps = [_gap(pools, in_range == each, Z_CLEAR) for each in np.unique(in_range)]
+    in_tenth = np.floor(pools.score * 10).clip(max=9)
+    for tenth in np.unique(in_tenth):
+        if pools.independent[in_tenth == tenth].sum() >= FEWEST_IN_TENTH:
+            gap = _gap(pools, in_tenth == tenth, Z_CLEAR_IN_TENTH)
+            gaps += [gap] if gap.verdict == "bad" and gap.size >= WIDE_GAP else []
+    verdict = combined(gap.verdict for gap in gaps)
+    widest = max((gap for gap in gaps if gap.verdict == verdict), key=lambda gap: gap.size)
+    # The ranges' tests are normal approximations, which a few cases can mislead.
+    is_confirmed = verdict != "bad" or is_test_failed
+    return verdict if is_confirmed else "cannot-tell", widest.says, widest.happens
+
+
+def _gap(pools: Pools, chosen: Mask, z_clear: float) -> _Gap:
+    """By score tests of each odds ratio that the scores in these pools might be off by."""
+    cases, score, independent = pools.cases[chosen], pools.score[chosen], pools.independent[chosen]
+    chance = expit(logit(score) + _LOG_ODDS_RATIOS[:, None])
+    observed, variance = pools.positives[chosen].sum(), chance * (1 - chance)
+    z = (observed - chance @ cases) / np.sqrt(variance @ (cases**2 / independent) + 1e-300)
+    falling = np.minimum.accumulate(z)
+    low, estimate, high = np.interp([-Z_RULED_OUT, 0, Z_RULED_OUT], -falling, _LOG_ODDS_RATIOS)
+    is_clear = abs(z[len(z) // 2]) > z_clear
+    verdict = TOLERANCE.judge(abs(estimate), max(-low, high), is_significant=is_clear)
+    return _Gap(verdict, float(np.average(score, weights=cases)), float(observed / cases.sum()))
+
+
+def _simulated_test(pools: Pools, *, is_plain: bool) -> tuple[float, Floats]:
+    """The p-value by simulating a calibrated model, and the isotonic fit of each simulation.
+
+    Pools that are worth less than one independent case are simulated with their neighbours.
+    """
+    before = np.cumsum(pools.independent) - pools.independent
+    merged = np.unique(np.floor(before + 1e-6), return_inverse=True)[1]
+    sizes = np.bincount(merged, pools.independent).round().clip(min=1).astype(np.int64)
+    cases = np.bincount(merged, pools.cases)
+    score = (np.bincount(merged, pools.score * pools.cases) / cases).round(10).clip(0, 1)
+    observed = (np.bincount(merged, pools.positives) / cases * sizes).round(6)
+    # Seeded by the data: one fixed seed would lean the same way for every file.
+    random = np.random.default_rng(observed.astype(np.int64))
+    positives = np.vstack([observed, random.binomial(sizes, score, (SIMULATIONS, len(sizes)))])
+    fits = np.array([_isotonic(each, sizes) for each in positives])
+
+    def log_loss(chance: Floats) -> Floats:
+        each = positives * log_losses(chance) + (sizes - positives) * log_losses(1 - chance)
+        return np.asarray(each.sum(-1))
+
+    if is_plain:  # what recalibrating gains. Unlike Brier, log loss notices 0.1% against 1%
+        statistic = log_loss(score) - log_loss(fits)
+    else:  # effective sizes hold for sums of pools, and not for each
+        residuals = (positives / sizes - score) * cases
+        variances = score * (1 - score) * cases**2 / sizes
+        statistic = np.maximum(
+            *(_largest_z(residuals[:, ::way], variances[::way]) for way in (1, -1))
+        )
+    return float(np.mean(statistic >= statistic[0] - 1e-9)), fits[1:, merged]
+
+
+def _largest_z(residuals: Floats, variances: Floats) -> Floats:
+    """Of each row's running sum. The first few pools alone count for less."""
+    spread = variances.cumsum() + variances[:30].sum() + 1e-300
+    return np.asarray((np.abs(residuals.cumsum(1)) / np.sqrt(spread)).max(1))
 
 
 def _isotonic(positives: Amounts, cases: Amounts) -> Floats:
     from scipy.optimize import isotonic_regression  # slow to import
 
     return isotonic_regression(positives / cases, weights=cases.astype(np.float64)).x
-
-
-def _evidence(pools: Pools, positives: Ints, fit: Floats) -> Floats:
-    """How much recalibrating lowers the log loss. Unlike Brier, it notices 0.1% against 1%."""
-
-    def loss(chance: Floats) -> Floats:
-        each = positives * log_losses(chance) + (pools.cases - positives) * log_losses(1 - chance)
-        return np.asarray(each.sum(-1))
-
-    return loss(pools.score) - loss(fit)
 
 
 def _recalibrated_brier(sweep: Sweep) -> float:
@@ -202,37 +237,48 @@ def _pool_edges(sweep: Sweep) -> Floats:
     return np.union1d(even, np.linspace(0, 1, MOST_POOLS // 3))
 
 
-def _pooled(sweep: Sweep, lower_edges: Floats) -> Pools:
-    def cases_and_sums(side: SortedScores) -> tuple[Ints, Floats]:
-        bounds = np.append(
-            np.searchsorted(side.values, lower_edges.astype(sweep.dtype)), len(side.values)
-        )
+def _pooled(sweep: Sweep) -> Pools:
+    lower_edges = _pool_edges(sweep).astype(sweep.dtype)
+
+    def summed(side: SortedScores) -> tuple[Amounts, Floats, Amounts]:
+        """In each pool: the cases, their scores and their squared weights."""
+        bounds: Ints = np.append(np.searchsorted(side.values, lower_edges), len(side.values))
         parts = [slice(start, stop) for start, stop in pairwise(bounds)]
         sums = [
             total(side.values[part].astype(np.float64, copy=False), side.weights(part))
             for part in parts
         ]
-        return np.diff(side.cases_before(bounds)), np.array(sums)
-
-    (negatives, negative_sums), (positives, positive_sums) = map(
-        cases_and_sums, (sweep.negatives, sweep.positives)
-    )
-    cases = negatives + positives
-    used = cases > 0
-    # Rounded, so that counted and repeated rows seed the same simulation.
-    score = ((negative_sums + positive_sums)[used] / cases[used]).round(13)
-    return Pools(cases[used], positives[used], score.clip(0, 1))
-
-
-def _telling_band(bands: Pools, verdict: Verdict) -> tuple[float, float]:
-    """The surest large gap or, for a calibrated model, the band with the most evidence."""
-    observed = bands.positives / bands.cases
-    variance = bands.score * (1 - bands.score)
-    if verdict == "miscalibrated":
-        noise = (
-            np.sqrt(np.maximum(variance, observed * (1 - observed)) / bands.cases) + 1 / bands.cases
+        cases = np.diff(side.cases_before(bounds))
+        return (
+            cases,
+            np.array(sums),
+            cases if side.squares is None else np.diff(side.squares[bounds]),
         )
-        at = np.argmax(np.abs(observed - bands.score) - 3 * noise)
-    else:
-        at = np.argmax(bands.cases * variance**2)
-    return float(bands.score[at]), float(observed[at])
+
+    by_class = zip(summed(sweep.negatives), summed(sweep.positives), strict=True)
+    cases, sums, squares = map(np.stack, by_class)
+    used = cases.sum(0) > 0
+    cases, squares = cases[:, used], squares[:, used]
+    # Rounded, so that counted and repeated rows seed the same simulation.
+    score = (sums.sum(0)[used] / cases.sum(0)).round(13).clip(0, 1)
+    independent = cases.sum(0) / _design_effect(sweep, score, cases, ratio(squares, cases))
+    return Pools(cases.sum(0), cases[1], score, independent)
+
+
+def _design_effect(sweep: Sweep, score: Floats, cases: Amounts, weights: Floats) -> Floats:
+    """Of each pool, were the model calibrated. `cases` and their typical `weights` are by class."""
+    sampling, sides = sweep.sampling, (sweep.negatives, sweep.positives)
+    lightest = [min(side.weight_range, default=weights.max()) for side in sides]
+    unseen = sweep.weight_ratios[:, None] * weights[::-1]
+    negative, positive = np.maximum(np.maximum(weights, unseen), np.c_[lightest])
+    effect = np.asarray(score * negative + (1 - score) * positive)
+    if sampling.subject is None:
+        return effect
+    errors = [label - side.values.astype(np.float64) for label, side in enumerate(sides)]
+    by_subject = sweep.by_subject(errors)
+    by_subject -= by_subject.mean()
+    alone = float((cases.sum(0) * effect * score * (1 - score)).sum())
+    caution = (z95(sampling, min(side.units for side in sweep.sides)) / Z95) ** 2
+    return np.asarray(
+        effect * max(total(by_subject, by_subject) / (alone or math.inf) * caution, 1)
+    )

@@ -9,7 +9,7 @@ import numpy as np
 from . import search
 from .arrays import Floats, Mask, sum_chunks, total
 from .errors import InputError
-from .guarantees import safe_threshold
+from .guarantees import RISK, Shortage, safe_threshold, shortage
 from .ladder import Ladder, Tally
 from .predictions import Model, Predictions
 from .rules import Costs, Limits, Rule
@@ -17,6 +17,7 @@ from .sampling import take
 from .stops import model_stops
 from .sweep import Counts, at_rank
 from .thresholds import flagging_from
+from .verdicts import Verdict
 from .voices import option
 
 NEEDS_TWO_CLASSES = (
@@ -52,6 +53,16 @@ class Outcome:
         return data | {"cost": self.cost, "costs": [self.money[:2], self.money[2:]]}
 
 
+@dataclass(frozen=True)
+class Promise:
+    """Whether a threshold can be shown to hold some limits on new data, with 95% confidence."""
+
+    limits: Limits
+    safe: Outcome | None  # the nearest to the chosen one that does
+    shortage: Shortage | None = None  # why there is none, where a class is too small
+    refuted: Outcome | None = None  # one that was safe where it was chosen, and failed elsewhere
+
+
 @dataclass(frozen=True, eq=False)
 class Choice:
     rule: Rule
@@ -61,8 +72,7 @@ class Choice:
     held_out_recall: float | None
     held_out_precision: float | None
     about_as_good: tuple[float, float]
-    safe: Outcome | None = None  # holds the recall or precision floor with 95% confidence
-    is_safe_allowed: bool = False  # whether that one is within the other limits too
+    promise: Promise | None = None  # for any limits on rates; with a band, those on what is flagged
     cost_of_nothing: float | None = None
     cost_by_expected_loss: float | None = None  # of flagging as many, ranked by score x value
     held_out_cost: float | None = None
@@ -70,7 +80,7 @@ class Choice:
     # For a review band, where it begins. The value is then the share reviewed, and recall counts
     # all that is not cleared.
     lower: Outcome | None = None
-    safe_lower: float | None = None
+    lower_promise: Promise | None = None
     # Where it was made on other rows, the choice as it stood there. All outcomes here, and
     # `held_out`, are then of the rows reported on; `value` and `about_as_good` are of those others.
     tuning: "Choice | None" = None
@@ -85,16 +95,38 @@ class Choice:
         return _is_allowed(self.rule.limits, counts)
 
     @property
-    def is_within_limits(self) -> bool:
-        """It may not be, where it was made on other rows."""
-        limits, lower = self.rule.limits, self.lower or self.chosen
-        above, below = replace(limits, min_recall=None), Limits(limits.min_recall)
-        return _is_allowed(above, self.chosen.counts) and _is_allowed(below, lower.counts)
+    def safe(self) -> Outcome | None:
+        return self.promise.safe if self.promise else None
+
+    @property
+    def safe_lower(self) -> Outcome | None:
+        return self.lower_promise.safe if self.lower_promise else None
+
+    @property
+    def thresholds(self) -> tuple[float, float]:
+        """Where review begins, and where flagging does. Without a band they are the same."""
+        return (self.lower or self.chosen).threshold, self.chosen.threshold
+
+    @property
+    def safe_thresholds(self) -> tuple[float, float]:
+        """The same, with a safe threshold in place of each that has one."""
+        upper = self.safe or self.chosen
+        return (self.safe_lower or self.lower or upper).threshold, upper.threshold
+
+    @property
+    def verdict(self) -> Verdict:
+        """On the limits: bad where the rows reported on break them, fine where they are proven."""
+        below, above = self.rule.limits.of_band
+        lower = self.lower or self.chosen
+        if not (_is_allowed(above, self.chosen.counts) and _is_allowed(below, lower.counts)):
+            return "bad"
+        has_all = all(each.safe for each in (self.promise, self.lower_promise) if each)
+        return "fine" if has_all and self.safe_thresholds == self.thresholds else "cannot-tell"
 
     def to_dict(self) -> dict[str, Any]:
         optional = {
             "clear_below": self.lower and self.lower.threshold,
-            "safe_clear_below": self.safe_lower,
+            "safe_clear_below": self.safe_lower and self.safe_lower.threshold,
             "held_out_cost": self.held_out_cost,
             "beta": self.rule.beta if self.rule.goal == "f1" else None,
             "cost_of_nothing": self.cost_of_nothing,
@@ -147,7 +179,6 @@ def choose(predictions: Predictions, model: Model, rule: Rule) -> Choice:
     nothing = outcome(predictions, model, rule.costs, threshold_at(0)).cost
     value = chosen.cost if rule.goal == "cost" else _known(_goal(rule, whole, 0)[best])
     fresh = search.held_out(ladder, whole, lambda tally: search.best_rung(rule, tally, cases))
-    safe = safe_threshold(sweep, rule.limits)
     return Choice(
         rule,
         chosen,
@@ -156,8 +187,7 @@ def choose(predictions: Predictions, model: Model, rule: Rule) -> Choice:
         _known(_goal(Rule("recall"), fresh, 0)[0]),
         _known(_goal(Rule("precision"), fresh, 0)[0]),
         search.close_thresholds(rule, sweep, ladder, whole, best),
-        None if safe is None else outcome(predictions, model, rule.costs, safe),
-        safe is not None and _is_allowed(rule.limits, sweep.counts(safe)),
+        promise(predictions, model, rule, float(ladder.scores[best])),
         nothing,
         _cost_by_expected_loss(predictions, model, rule.costs, chosen.flagged, nothing or 0),
         None if nothing is None else nothing + fresh.extra_cost.item(),
@@ -165,11 +195,31 @@ def choose(predictions: Predictions, model: Model, rule: Rule) -> Choice:
     )
 
 
+def promise(
+    predictions: Predictions, model: Model, rule: Rule, chosen_score: float, risk: float = RISK
+) -> Promise | None:
+    """None where the rule has no limit on a rate."""
+    sweep, limits = predictions.sweep(model), rule.limits.on_rates
+    if not limits.given():
+        return None
+    if (safe := safe_threshold(sweep, limits, chosen_score, risk)) is None:
+        return Promise(limits, None, shortage(sweep, limits, risk))
+    return Promise(limits, outcome(predictions, model, rule.costs, safe))
+
+
 def confirmed(tuning: Choice, predictions: Predictions, model: Model, rule: Rule) -> Choice:
     """A choice made on other rows, tried on these. `rule` has the costs of these."""
 
     def tried(threshold: float) -> Outcome:
         return outcome(predictions, model, rule.costs, threshold)
+
+    def upheld(made: Promise | None) -> Promise | None:
+        if made is None or made.safe is None:
+            return made
+        safe = tried(made.safe.threshold)
+        if _is_allowed(made.limits, safe.counts):
+            return replace(made, safe=safe)
+        return replace(made, safe=None, refuted=safe)
 
     chosen, nothing = tried(tuning.chosen.threshold), tried(math.inf).cost
     lower = tuning.lower and tried(tuning.lower.threshold)
@@ -181,7 +231,8 @@ def confirmed(tuning: Choice, predictions: Predictions, model: Model, rule: Rule
         held_out_recall=_known(_goal(Rule("recall"), kept, 0)[0]) if tally.positives else None,
         held_out_precision=_known(_goal(Rule("precision"), tally, 0)[0]),
         held_out_cost=chosen.cost,
-        safe=tuning.safe and tried(tuning.safe.threshold),
+        promise=upheld(tuning.promise),
+        lower_promise=upheld(tuning.lower_promise),
         cost_of_nothing=nothing,
         cost_by_expected_loss=_cost_by_expected_loss(
             predictions, model, rule.costs, chosen.flagged, nothing or 0

@@ -19,7 +19,7 @@ from .evaluation import binary_ranking, many_class_ranking, score_metrics
 from .losses import log_losses, surprising_log_loss, unseen_loss
 from .predictions import Model, Predictions, predicted
 from .results import ModelResult, plain
-from .rules import Costs
+from .rules import Costs, regrets
 from .sampling import take, with_unseen
 from .standing import PARTS
 
@@ -28,6 +28,7 @@ Verdict = Direction | Literal["mixed"]
 
 # The risk of a false verdict that the other metrics share, where the first shows no difference.
 SPARE_RISK = 0.002
+AT_THRESHOLD = ("error_rate", "cost")
 SURPRISES_SEEN_IN_PAIRS = 2  # fewer than for one model: two tend to be surprised by the same case
 
 
@@ -39,6 +40,7 @@ class Comparison:
     only_a_right: float
     only_b_right: float
     thresholds: tuple[float | None, float | None]  # of a and b, where errors and costs are counted
+    is_chosen: bool = True  # whether anyone chose those thresholds. If not, they decide nothing
 
     @property
     def better_at(self) -> list[str]:
@@ -52,10 +54,11 @@ class Comparison:
     @property
     def judged_by(self) -> str:
         """The main metric or, if it shows no difference, another that is far beyond luck."""
-        main, *others = self.differences
+        main, *others = self._deciding
         if main in self.better_at + self.worse_at:
             return main
-        p_values = {key: self.differences[key].p_adjusted * len(others) for key in others}
+        clear = [key for key in others if key in self.better_at + self.worse_at]
+        p_values = {key: self.differences[key].p_adjusted * len(others) for key in clear}
         return next((key for key, p in p_values.items() if p < SPARE_RISK), main)
 
     @property
@@ -65,13 +68,29 @@ class Comparison:
             return "mixed"
         return self.differences[self.judged_by].verdict(self.judged_by)
 
+    @property
+    def is_equivalent(self) -> bool:
+        """Whether the main metric is shown to differ too little to matter, and no other differs."""
+        is_quiet = not (self.better_at or self.worse_at)
+        return is_quiet and self.differences[self.judged_by].sameness == "fine"
+
+    @property
+    def _deciding(self) -> list[str]:
+        is_aside = not self.is_chosen and "roc_auc" in self.differences
+        return [key for key in self.differences if not (is_aside and key in AT_THRESHOLD)]
+
     def _pointing(self, way: Direction) -> list[str]:
-        return [key for key, each in self.differences.items() if each.verdict(key) == way]
+        return [key for key in self._deciding if self.differences[key].verdict(key) == way]
 
     def swapped(self) -> "Comparison":
-        flipped = {key: each.swapped() for key, each in self.differences.items()}
         return Comparison(
-            self.b, self.a, flipped, self.only_b_right, self.only_a_right, self.thresholds[::-1]
+            self.b,
+            self.a,
+            {key: each.swapped() for key, each in self.differences.items()},
+            self.only_b_right,
+            self.only_a_right,
+            self.thresholds[::-1],
+            self.is_chosen,
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -80,6 +99,7 @@ class Comparison:
             "a": self.a,
             "b": self.b,
             "verdict": self.verdict,
+            "equivalent": self.is_equivalent,
             "better_at": self.better_at,
             "worse_at": self.worse_at,
             **plain(self.differences),
@@ -192,7 +212,8 @@ def _between_rankings(
         first, second = each[i][0], each[j][0]
         gap = differences.between_spreads(first, second, products[np.ix_([i, j], [i, j])])
         is_rough = predictions.is_binary and not (first.is_normal and second.is_normal)
-        gaps[a, b] = gap._replace(freedom=_freedom(predictions, is_rough))
+        scale = 1 - (first.value + second.value) / 2
+        gaps[a, b] = gap._replace(scale=scale, freedom=_freedom(predictions, is_rough))
     return _tested(predictions, gaps)
 
 
@@ -221,7 +242,7 @@ def _log_loss_differences(
         mean = (sums[a] + sums[b]) / predictions.total / 2
         unseen = unseen_loss(mean, _units(predictions), surprise, SURPRISES_SEEN_IN_PAIRS)
         gap = differences.of_losses(losses[b] - losses[a], sampling, unseen)
-        gaps[a, b] = gap._replace(freedom=_freedom(predictions))
+        gaps[a, b] = gap._replace(scale=mean, freedom=_freedom(predictions))
     return _tested(predictions, gaps)
 
 
@@ -235,22 +256,25 @@ def _cost_differences(
     stakes = extra[is_positive] * np.maximum(weight, predictions.unseen_weights[1])
     count = take(sampling.count, is_positive)
     one_more = math.sqrt(np.average(stakes**2, weights=count)) if len(stakes) else 0
+    avoidable = [total(regrets(extra, each), sampling.mass) for each in answers]
     extra, gaps = extra * predictions.total, {}
     for a, b in combinations(range(len(answers)), 2):
         gap = differences.of_losses(extra * (answers[b] - answers[a]), sampling, one_more)
-        gaps[a, b] = gap._replace(freedom=_freedom(predictions))
+        gaps[a, b] = gap._replace(
+            scale=(avoidable[a] + avoidable[b]) / 2, freedom=_freedom(predictions)
+        )
     return _tested(predictions, gaps)
 
 
 def _error_differences(
     predictions: Predictions, answers: list[Ints], disagreements: dict[Pair, tuple[float, float]]
 ) -> dict[Pair, Difference]:
-    gaps = {}
+    gaps, cases = {}, predictions.total
+    wrong = [total(each != predictions.truth, predictions.sampling.mass) for each in answers]
     for (a, b), (only_a, only_b) in disagreements.items():
         worth = _worth_in_dispute(predictions, answers[a], answers[b])
-        gaps[a, b] = differences.of_errors(
-            only_a * worth, only_b * worth, predictions.total * worth
-        )
+        gap = differences.of_errors(only_a * worth, only_b * worth, cases * worth)
+        gaps[a, b] = gap._replace(scale=(wrong[a] + wrong[b]) / 2 / cases)
     return _tested(predictions, gaps)
 
 

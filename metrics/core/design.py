@@ -3,7 +3,7 @@
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from .estimate import Estimate
 from .evaluation import evaluate_model
@@ -24,7 +24,7 @@ class Design:
     weight: str | None = None
     subject: str | None = None
     subjects: int | None = None  # in the rows reported on
-    per_subject: str | None = None
+    per_subject: Literal["mean", "max"] | None = None
     real_rate: float | None = None
 
     def to_dict(self) -> dict[str, Any]:

@@ -17,9 +17,13 @@ from .catalogue import BY_KEY
 from .estimate import wilson_bounds
 from .sampling import Sampling, take
 from .significance import LEVEL, holm, mcnemar_mid_p, mid_p_at_least, normal_p
+from .verdicts import Tolerance, Verdict
 
 Key = TypeVar("Key")
 Direction = Literal["better", "worse", "no-clear-difference"]
+
+# As a share of what the two models get wrong on average: 1 - AUC, the error rate, the cost.
+TOLERANCE = Tolerance(negligible=0.01, acceptable=0.05)
 
 FARTHEST_Z = 38.0  # beyond this, p is 0 in float64
 
@@ -34,19 +38,30 @@ class Difference:
     p: float
     p_adjusted: float = 1.0  # by Holm's method, over all the pairs
     level: float = 1 - LEVEL  # of the interval; higher where Holm's method asks more of this pair
+    scale: float = 0.0  # what the models get wrong, by which a gap is told to matter
 
     def swapped(self) -> "Difference":
         low, high = (None if end is None else 0 - end for end in (self.high, self.low))
         return replace(self, difference=0 - self.difference, low=low, high=high)
 
+    @property
+    def sameness(self) -> Verdict:
+        """Bad is a clear gap that matters, and fine is shown to have none."""
+        if self.low is None or self.high is None:
+            return "cannot-tell"
+        gap, at_most = (
+            x / (self.scale or 1e-300) for x in (self.difference, max(-self.low, self.high))
+        )
+        return TOLERANCE.judge(abs(gap), at_most, is_significant=self.p_adjusted < LEVEL)
+
     def verdict(self, key: str) -> Direction:
-        if self.p_adjusted >= LEVEL:
+        if self.sameness != "bad":
             return "no-clear-difference"
         lower_is_better = key == "cost" or not BY_KEY[key].higher_is_better
         return "better" if (self.difference < 0) == lower_is_better else "worse"
 
     def to_dict(self) -> dict[str, float | None]:
-        return dict(vars(self))
+        return {name: value for name, value in vars(self).items() if name != "scale"}
 
 
 class Gap(NamedTuple):
@@ -55,6 +70,7 @@ class Gap(NamedTuple):
     value: float
     bounds: Bounds
     z: float  # at which the bounds reach 0
+    scale: float = 0.0  # see `Difference`
     freedom: float | None = None  # where z is read as Student's t
 
 
@@ -66,7 +82,7 @@ def corrected(gaps: dict[Key, Gap]) -> dict[Key, Difference]:
     for (key, gap), p, p_adjusted in zip(gaps.items(), p_values, adjusted, strict=True):
         risk = LEVEL / (len(gaps) - min(sum(other < p for other in p_values), passed))
         low, high = gap.bounds(_z_of(risk, gap.freedom))
-        found[key] = Difference(gap.value, low, high, p, p_adjusted, 1 - risk)
+        found[key] = Difference(gap.value, low, high, p, p_adjusted, 1 - risk, gap.scale)
     return found
 
 

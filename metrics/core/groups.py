@@ -1,26 +1,36 @@
 """Results for each group of rows, and whether a group really differs from the rest."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from .arrays import Amounts, Ints, map_chunks, parallel_map, tally_codes
+from .arrays import Amounts, Floats, Ints, map_chunks, parallel_map, tally_codes
 from .confusion import NO_NEGATIVES
-from .estimate import Estimate, proportion
+from .estimate import Estimate, proportion, ratio
 from .evaluation import evaluate_model
 from .group_worth import effective_sizes
 from .predictions import Model, Predictions, predicted
 from .results import ModelResult, plain
 from .significance import LEVEL, fisher_mid_p, holm
+from .verdicts import Tolerance
 
-Verdict = Literal["worse", "better", "mixed", "no-clear-difference", "too-few"]
+# Against the rest: "no-clear-difference" is shown to be no worse, and "too-few" is cannot tell.
+GroupVerdict = Literal["worse", "better", "mixed", "no-clear-difference", "too-few"]
 
 MOST_CLASSES_IN_FULL = 100  # past this, the JSON lists only the cells that have cases
+MOST_EVALUATED = 1_000  # groups with results of their own. All are tested
+MOST_DRAWN_FROM = 1e8  # cases. More would slow the exact test, and tell it nothing
 FEWEST_IN_GROUP = 20
 FEWEST_TO_TEST = 5  # cases that could have gone wrong in this way
-FEWEST_TO_CLEAR = 10  # and to say that there is no clear difference
+
+# On the log odds ratio of an error in the group to one elsewhere.
+TOLERANCE = Tolerance(negligible=math.log(1.25), acceptable=math.log(2))
+ACCEPTABLE_GAP = 0.02  # a rare error is fine if its rate is shown to be less than this higher
+Z_RULED_OUT = 1.645
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +39,19 @@ class Grouping:
     codes: Ints  # each row's index into `names`
     names: tuple[str, ...]
     is_trend: bool = False  # periods of time, in order
+    pooled: tuple[str, int] | None = None  # the group that holds the rare values, and their number
+
+    def values_in(self, name: str) -> int:
+        return self.pooled[1] if self.pooled and self.pooled[0] == name else 1
+
+    def keeping(self, kept: Sequence[int]) -> "Grouping":
+        """With all other groups pooled into one."""
+        kept = sorted(at for at in kept if self.values_in(self.names[at]) == 1)
+        lookup = np.full(len(self.names), len(kept), np.int16)
+        lookup[kept] = np.arange(len(kept))
+        others = sum(map(self.values_in, self.names)) - len(kept)
+        names = *(self.names[at] for at in kept), others_name(others)
+        return Grouping(self.column, lookup[self.codes], names, pooled=(names[-1], others))
 
     def split(self, predictions: Predictions) -> list[Predictions]:
         def sorted_out(part: slice) -> list[Ints]:
@@ -46,6 +69,10 @@ class Grouping:
         )
 
 
+def others_name(values: int) -> str:
+    return f"({values:,} others)"
+
+
 @dataclass(frozen=True)
 class RateTest:
     """One kind of error in a group, against the same in all other rows."""
@@ -59,6 +86,7 @@ class RateTest:
     excess: float  # the share of all such errors that would go if the group did as the rest do
     p: float
     p_adjusted: float = 1.0
+    verdict: GroupVerdict = "too-few"
 
     @property
     def is_worse(self) -> bool:
@@ -74,8 +102,9 @@ class GroupResult:
     value: str
     result: ModelResult
     tests: tuple[RateTest, ...]
-    verdict: Verdict
+    verdict: GroupVerdict
     rows: int  # the cases tested, whatever they weigh
+    values: int = 1  # more where it pools the column's rare values
 
     def to_dict(self) -> dict[str, Any]:
         matrix = self.result.matrix
@@ -100,6 +129,8 @@ class Scan(NamedTuple):
     spots: list[RateTest]
     scanned: int  # columns
     skipped: list[str]  # those that make no groups
+    groups: int
+    unsure: int  # the groups that are neither shown to be worse nor shown not to be
 
 
 def rates(result: ModelResult) -> dict[str, Estimate]:
@@ -127,49 +158,93 @@ class _Errors(NamedTuple):
 def group_results(
     whole: Predictions,
     grouping: Grouping,
-    parts: Sequence[Predictions],
+    split: Callable[[Grouping], Sequence[Predictions]],
     model_index: int,
     threshold: float | None,
 ) -> list[GroupResult]:
-    """`parts` is `grouping.split(whole)`. Every group is judged at the one threshold."""
+    """Every group is judged at the one threshold. `split` gives each group's rows."""
+    (found,) = _tested(whole, whole.models[model_index], threshold, [grouping], is_two_sided=True)
+    if len(grouping.names) > MOST_EVALUATED:
+        is_quiet = np.array([found.verdicts[name] in _QUIET for name in grouping.names])
+        grouping = grouping.keeping(np.lexsort((-found.rows, is_quiet))[:MOST_EVALUATED].tolist())
 
-    def evaluated(part: Predictions) -> ModelResult:
-        return evaluate_model(part, part.models[model_index], threshold)
+    def evaluated(job: tuple[str, Predictions]) -> GroupResult:
+        name, part = job
+        result = evaluate_model(part, part.models[model_index], threshold)
+        tests, verdict = tuple(found.tests[name]), found.verdicts.get(name, "too-few")
+        values = grouping.values_in(name)
+        return GroupResult(grouping.column, name, result, tests, verdict, part.cases, values)
 
-    def table(result: ModelResult) -> Amounts:
-        if whole.is_binary:
-            return result.confusion
-        right = result.matrix.margins()[0].sum()
-        return np.array([[right, result.matrix.total - right], [0, 0]])
-
-    results = parallel_map(evaluated, parts, len(whole.truth))
-    tables = [table(result) for result in results]
-    errors = _errors(whole, whole.models[model_index], threshold, grouping, np.array(tables))
-    tests = _corrected(_tests(grouping, errors, [part.cases for part in parts], is_two_sided=True))
-    groups = []
-    for index, (name, result) in enumerate(zip(grouping.names, results, strict=True)):
-        own = tuple(test for test in tests if test.value == name)
-        verdict = _verdict(own, min(each.size[index] for each in errors.values()))
-        groups.append(GroupResult(grouping.column, name, result, own, verdict, parts[index].cases))
-    return groups
+    jobs = zip(grouping.names, split(grouping), strict=True)
+    return parallel_map(evaluated, jobs, len(whole.truth) // len(grouping.names) * 10)
 
 
-def weak_spots(
-    predictions: Predictions, model: Model, threshold: float | None, groupings: Iterable[Grouping]
-) -> list[RateTest]:
+def scan_groups(
+    predictions: Predictions,
+    model: Model,
+    threshold: float | None,
+    groupings: Sequence[Grouping],
+    skipped: Iterable[str] = (),
+) -> Scan:
     """Error rates that are clearly worse, corrected over the whole scan; the weightiest first."""
-    cells, sampling, tests = _cells(predictions, model, threshold), predictions.sampling, []
+    found = _tested(predictions, model, threshold, groupings, is_two_sided=False)
+    tests = (test for column in found for own in column.tests.values() for test in own)
+    spots = sorted((t for t in tests if t.verdict == "worse"), key=lambda t: (-t.excess, t.p))
+    sizes = [
+        (grouping.values_in(name), verdict)
+        for grouping, column in zip(groupings, found, strict=True)
+        for name, verdict in column.verdicts.items()
+    ]
+    unsure = sum(values for values, verdict in sizes if verdict == "too-few")
+    return Scan(spots, len(groupings), list(skipped), sum(values for values, _ in sizes), unsure)
+
+
+_QUIET = "no-clear-difference", "too-few"
+
+
+class _Tested(NamedTuple):
+    """One column's groups, by name."""
+
+    tests: dict[str, list[RateTest]]
+    verdicts: dict[str, GroupVerdict]
+    rows: Amounts  # in the order of the groups
+
+
+def _tested(
+    predictions: Predictions,
+    model: Model,
+    threshold: float | None,
+    groupings: Sequence[Grouping],
+    *,
+    is_two_sided: bool,
+) -> list[_Tested]:
+    """With one correction for the tests of all these columns."""
+    cells, sampling = _cells(predictions, model, threshold), predictions.sampling
+    rows, gaps = [], []
     for grouping in groupings:
         groups = len(grouping.names)
         combined = grouping.codes.astype(np.intp) * 4 + cells
         tables = tally_codes(combined, sampling.mass, 4 * groups).reshape(-1, 2, 2)
-        rows = tables.sum((1, 2))
-        if sampling.weight is not None:
-            rows = tally_codes(grouping.codes, sampling.count, groups)
-        errors = _errors(predictions, model, threshold, grouping, tables)
-        tests += _tests(grouping, errors, rows.tolist(), is_two_sided=False)
-    found = [test for test in _corrected(tests) if test.p_adjusted < LEVEL]
-    return sorted(found, key=lambda test: (-test.excess, test.p))
+        is_weighted = sampling.weight is not None
+        rows.append(
+            tally_codes(grouping.codes, sampling.count, groups)
+            if is_weighted
+            else tables.sum((1, 2))
+        )
+        errors = _errors(predictions, cells, grouping, tables).items()
+        gaps.append([g for each in errors for g in _gaps(grouping, *each, rows[-1], is_two_sided)])
+    adjusted, found = iter(holm([gap.test.p for own in gaps for gap in own])), []
+    for grouping, own, sizes in zip(groupings, gaps, rows, strict=True):
+        tests = defaultdict[str, list[RateTest]](list)
+        for gap in own:
+            tests[gap.test.value].append(gap.judged(next(adjusted)))
+        kinds = 2 if predictions.is_binary else 1
+        verdicts = {
+            name: _verdict(tests[name], kinds, is_pooled=grouping.values_in(name) > 1)
+            for name in grouping.names
+        }
+        found.append(_Tested(tests, verdicts, sizes))
+    return found
 
 
 def _cells(predictions: Predictions, model: Model, threshold: float | None) -> Ints:
@@ -179,21 +254,16 @@ def _cells(predictions: Predictions, model: Model, threshold: float | None) -> I
 
 
 def _errors(
-    predictions: Predictions,
-    model: Model,
-    threshold: float | None,
-    grouping: Grouping,
-    tables: Amounts,
+    predictions: Predictions, cells: Ints, grouping: Grouping, tables: Amounts
 ) -> dict[str, _Errors]:
     kinds = (
         {"miss_rate": 1, "false_positive_rate": 0} if predictions.is_binary else {"error_rate": 0}
     )
     sampling, found = predictions.sampling, {}
-    cells = None if sampling.is_plain else _cells(predictions, model, threshold)
     for rate, side in kinds.items():
         at_risk = tables[:, side].sum(1)
         sizes = at_risk, at_risk.sum() - at_risk
-        if cells is not None:
+        if not sampling.is_plain:
             rows = cells // 2 == side
             codes, is_wrong = grouping.codes[rows], cells[rows] % 2 != side
             unseen = predictions.unseen_weights[side] if predictions.is_binary else 0
@@ -202,37 +272,66 @@ def _errors(
     return found
 
 
-def _tests(
-    grouping: Grouping, errors: dict[str, _Errors], rows: Sequence[int], *, is_two_sided: bool
-) -> list[RateTest]:
-    tests = []
-    for rate, kind in errors.items():
-        all_wrong, all_at_risk = kind.wrong.sum().item(), kind.at_risk.sum().item()
-        for at, name in enumerate(grouping.names):
-            wrong, at_risk, size, others = (each.item(at) for each in kind)
-            size, others = round(size), round(others)
-            if rows[at] < FEWEST_IN_GROUP or min(size, others) < FEWEST_TO_TEST:
-                continue
-            rest = (all_wrong - wrong) / (all_at_risk - at_risk)
-            hits, both = round(wrong / at_risk * size), size + others
-            all_hits = hits + round(rest * others)
-            p = fisher_mid_p(hits, size, all_hits, both)
-            if is_two_sided:
-                p = 2 * min(p, fisher_mid_p(size - hits, size, both - all_hits, both))
-            excess = (wrong - rest * at_risk) / (all_wrong or 1)
-            tests.append(
-                RateTest(grouping.column, name, rate, wrong, at_risk, rest, excess, min(p, 1.0))
+class _Gap(NamedTuple):
+    """A test before its correction, with the log odds ratio that it is judged on."""
+
+    test: RateTest
+    log_odds_ratio: float
+    at_most: float
+
+    def judged(self, p_adjusted: float) -> RateTest:
+        worse, better = (
+            TOLERANCE.judge(
+                sign * self.log_odds_ratio, self.at_most, is_significant=p_adjusted < LEVEL
             )
-    return tests
+            for sign in (1, -1)
+        )
+        verdicts: dict[str, GroupVerdict] = {"bad": "worse", "fine": "no-clear-difference"}
+        verdict = "better" if better == "bad" else verdicts.get(worse, "too-few")
+        return replace(self.test, p_adjusted=p_adjusted, verdict=verdict)
 
 
-def _corrected(tests: Sequence[RateTest]) -> list[RateTest]:
-    adjusted = holm([test.p for test in tests])
-    return [replace(test, p_adjusted=p) for test, p in zip(tests, adjusted, strict=True)]
+def _gaps(
+    grouping: Grouping, rate: str, errors: _Errors, rows: Amounts, is_two_sided: bool
+) -> list[_Gap]:
+    """By Fisher's mid-p test, on effective numbers of cases."""
+    sizes = (
+        np.stack([errors.size, errors.size_of_rest])
+        .clip(max=MOST_DRAWN_FROM)
+        .round()
+        .astype(np.int64)
+    )
+    tested = np.flatnonzero((rows >= FEWEST_IN_GROUP) & (sizes.min(0) >= FEWEST_TO_TEST))
+    all_wrong, wrong, at_risk = errors.wrong.sum(), errors.wrong[tested], errors.at_risk[tested]
+    rest, sizes = (all_wrong - wrong) / (errors.at_risk.sum() - at_risk), sizes[:, tested]
+    hits = (np.stack([wrong / at_risk, rest]) * sizes).round().astype(np.int64)
+    p = fisher_mid_p(hits[0], sizes[0], hits.sum(0), sizes.sum(0))
+    if is_two_sided:
+        right = sizes - hits
+        p = 2 * np.minimum(p, fisher_mid_p(right[0], sizes[0], right.sum(0), sizes.sum(0)))
+    excess = (wrong - rest * at_risk) / (all_wrong or 1)
+    columns = (each.tolist() for each in (wrong, at_risk, rest, excess, p.clip(max=1)))
+    tests = [
+        RateTest(grouping.column, grouping.names[at], rate, *figures)
+        for at, *figures in zip(tested.tolist(), *columns, strict=True)
+    ]
+    return list(map(_Gap, tests, *_log_odds_ratios(hits, sizes).tolist()))
 
 
-def _verdict(tests: Sequence[RateTest], fewest_at_risk: float) -> Verdict:
-    directions = {test.is_worse for test in tests if test.p_adjusted < LEVEL}
-    if directions:
-        return "mixed" if len(directions) == 2 else "worse" if True in directions else "better"
-    return "no-clear-difference" if tests and fewest_at_risk >= FEWEST_TO_CLEAR else "too-few"
+def _log_odds_ratios(hits: Ints, sizes: Ints) -> Floats:
+    """Of the first row to the second, and its upper bound, with Haldane's half a case."""
+    cells = np.stack([hits, sizes - hits]) + 0.5
+    own, rest = np.log(cells[0] / cells[1])
+    at_most = own - rest + Z_RULED_OUT * np.sqrt((1 / cells).sum((0, 1)))
+    share = (hits + 1) / (sizes + 2)
+    gap = share[0] - share[1] + Z_RULED_OUT * np.sqrt(ratio(share * (1 - share), sizes).sum(0))
+    return np.stack([own - rest, np.where(gap < ACCEPTABLE_GAP, 0, at_most)])
+
+
+def _verdict(tests: Sequence[RateTest], kinds: int, *, is_pooled: bool) -> GroupVerdict:
+    """Pooled values may hide a weak one, so they are never cleared."""
+    found = {test.verdict for test in tests}
+    if clear := found - {*_QUIET}:
+        return "mixed" if len(clear) == 2 else clear.pop()
+    is_cleared = len(tests) == kinds and "too-few" not in found and not is_pooled
+    return "no-clear-difference" if is_cleared else "too-few"

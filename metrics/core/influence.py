@@ -17,15 +17,21 @@ from .standing import PARTS, by_subject, rows_by_place
 
 def of_ranking(predictions: Predictions, model: Model) -> Callable[[str], Floats]:
     """By metric: the two-class AUC, or average precision. The rows are placed once for both."""
+    sweep = predictions.ranked_sweep(model)
+    if sweep.sampling.subject is not None:
+        steps = sweep.steps()
+        return lambda key: by_subject(sweep, steps, [key])[0]
+    of_rows = of_ranking_by_row(predictions, model)
+    return lambda key: sweep.sampling.by_unit(of_rows(key))
+
+
+def of_ranking_by_row(predictions: Predictions, model: Model) -> Callable[[str], Floats]:
+    """The same for one case of each row, before any weight or subject."""
     assert model.ranked is not None
     sweep = predictions.ranked_sweep(model)
     steps = sweep.steps()
-    if sweep.sampling.subject is not None:
-        return lambda key: by_subject(sweep, steps, [key])[0]
     places = _places(predictions.is_positive, model.ranked, rows_by_place(sweep, steps))
-    return lambda key: sweep.sampling.by_unit(
-        gather(np.concatenate(PARTS[key](sweep, steps)), places)
-    )
+    return lambda key: gather(np.concatenate(PARTS[key](sweep, steps)), places)
 
 
 def _places(is_positive: Mask, scores: Floats, sizes: tuple[Ints, Ints]) -> Ints:

@@ -45,7 +45,7 @@ def matched(sweep: Sweep, terms: Terms, wanted: Amounts) -> Matched:
         scores = np.where(wanted > 0, scores, math.inf)
     else:
         first_left_out = sweep.scores_at((sweep.cases - wanted - step).clip(min=0))
-        scores = np.where(wanted < sweep.cases, _next_score(sweep, first_left_out), sweep.lowest)
+        scores = np.where(wanted < sweep.cases, sweep.scores_above(first_left_out), sweep.lowest)
     thresholds = [flagging_from(sweep, score) for score in scores.tolist()]
     return Matched(
         thresholds, sweep.positives.at_least(thresholds), sweep.negatives.at_least(thresholds)
@@ -57,13 +57,3 @@ def average_target(terms: Terms, counts: Sequence[Counts]) -> float:
     done = sum(each.tp + (each.fp if terms == "workload" else 0) for each in counts)
     average = done / len(counts) if isinstance(done, float) else done // len(counts)
     return average or counts[0].tp + counts[0].fn
-
-
-def _next_score(sweep: Sweep, scores: np.ndarray) -> np.ndarray:
-    found = np.full(len(scores), math.inf)
-    for side in sweep.sides:
-        at = np.searchsorted(side.values, scores.astype(sweep.dtype), "right")
-        found = np.minimum(
-            found, np.where(at < len(side.values), side.values.take(at, mode="clip"), math.inf)
-        )
-    return found

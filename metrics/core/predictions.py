@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, cast
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
@@ -71,6 +71,16 @@ class Model:
         return Model(self.name, "label", None, labels, share_answered=self.share_answered)
 
 
+class Omitted(NamedTuple):
+    """Rows of the table that could not be judged, each for the first of these reasons."""
+
+    rows: Ints
+    cases: Ints
+    has_truth: Mask
+    is_scored: Mask  # by every model. One with a truth and a score was not answered
+    is_positive: Mask
+
+
 @dataclass(frozen=True, eq=False)
 class Predictions:
     """Rows that every model has scored. With two classes the negative one comes first."""
@@ -82,6 +92,7 @@ class Predictions:
     source_rows: Ints | None = None  # each row's position in the table; None when all are here
     rows_left_out: int = 0
     notes: tuple[Note, ...] = ()
+    omitted: Omitted | None = None
     remember: Memo = field(default_factory=Memo, init=False, repr=False)
 
     @property
@@ -133,7 +144,7 @@ class Predictions:
     def unseen_weights(self) -> Floats:
         """By class, the weight of a case that the sample may lack: as heavy as the others'."""
         sampling, classes = self.sampling, len(self.classes)
-        if sampling.weight is None:
+        if sampling.weight is None or sampling.mass is None:
             return np.zeros(classes)
         squares = tally_codes(self.truth, sampling.mass * sampling.weight, classes)
         others = ratio(squares.sum() - squares, self.total - np.array(self.class_sizes))

@@ -80,7 +80,9 @@ def ranking(sweep: Sweep, steps: Steps | None = None) -> Ranking:
             for size, side in zip(sizes, sides, strict=True)
         ]
     # The heavy cases that were not drawn would be ranked like those that were.
-    undrawn = max(side.units / size for side, size in zip(sides, sweep.effective_sizes, strict=True))
+    undrawn = max(
+        side.units / size for side, size in zip(sides, sweep.effective_sizes, strict=True)
+    )
     spreads = {
         "roc_auc": _auc_spread(auc, of_auc * undrawn, *sizes),
         "average_precision": _precision_spread(average, of_average, sizes[1], optimism),

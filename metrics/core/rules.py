@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from .arrays import Floats, Mask, total
+from .arrays import Floats, Ints, Mask, total
 from .errors import InputError, listed
 from .predictions import Model, Predictions, predicted
 from .sampling import take
@@ -68,6 +68,11 @@ class Costs:
         return [in_cell(cell, cost) for cell, cost in enumerate(costs)]
 
 
+def regrets(cost_of_flagging: Floats, is_flagged: Ints) -> Floats:
+    """What each row costs beyond the cheaper of its two answers: the cost of the mistakes."""
+    return np.asarray(np.maximum(np.where(is_flagged, cost_of_flagging, -cost_of_flagging), 0))
+
+
 @dataclass(frozen=True)
 class Limits:
     min_recall: float | None = None
@@ -84,6 +89,17 @@ class Limits:
 
     def given(self) -> dict[str, float]:
         return {name: value for name, value in vars(self).items() if value is not None}
+
+    @property
+    def on_rates(self) -> "Limits":
+        """Those that a safe threshold can promise. One that any threshold meets needs none."""
+        fpr = None if self.max_fpr == 1 else self.max_fpr
+        return Limits(self.min_recall or None, self.min_precision or None, fpr)
+
+    @property
+    def of_band(self) -> tuple["Limits", "Limits"]:
+        """Those for the lower threshold of a review band, and those for the upper."""
+        return Limits(self.min_recall), replace(self, min_recall=None)
 
     def within_share(self, share: float | None, cases: float) -> "Limits":
         """With the tighter of `max_flagged` and this share of the cases."""

@@ -130,7 +130,7 @@ def weight_ratios(truth: Ints, weight: Floats | None, classes: int) -> Floats:
     if np.array_equal(lightest[truth], weight):
         return np.zeros(classes)
     first, second = np.sort(lightest)[:2]
-    return np.minimum(lightest / np.where(lightest == first, second, first), 1)
+    return np.asarray(lightest / np.where(lightest == first, second, first)).clip(max=1)
 
 
 def take(values: NDArray[Any] | None, rows: Ints | Mask | slice) -> NDArray[Any] | None:

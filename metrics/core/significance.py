@@ -5,6 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from .arrays import Floats, Ints
+from .estimate import ratio
+
 LEVEL = 0.05
 
 
@@ -44,18 +47,15 @@ def mcnemar_mid_p(only_first: float, only_second: float) -> float:
     return 1.0 if fewer == more else min(2 * mid_p_at_least(more, fewer, 0.5), 1.0)
 
 
-def fisher_mid_p(hits: int, cases: int, all_hits: int, all_cases: int) -> float:
+def fisher_mid_p(hits: Ints, cases: Ints, all_hits: Ints, all_cases: Ints) -> Floats:
     """The chance that so many cases, drawn from all, hold more hits; as many counts half."""
-    share, part = all_hits / all_cases, cases / all_cases
-    variance = cases * share * (1 - share) * (1 - part)
-    if variance > 10_000:
-        return math.erfc((hits - cases * share) / math.sqrt(2 * variance)) / 2
-    # Each term follows from its neighbour, and terms 40 deviations out cannot matter.
-    reach = 40 * math.sqrt(variance) + 200
-    low = max(0, cases - (all_cases - all_hits), math.floor(cases * share - reach))
-    high = min(cases, all_hits, math.ceil(cases * share + reach))
-    k = np.arange(low, high, dtype=np.float64)
-    ratios = (all_hits - k) * (cases - k) / ((k + 1) * (all_cases - all_hits - cases + k + 1))
-    logs = np.concatenate([[0], np.cumsum(np.log(ratios))])
-    terms, counts = np.exp(logs - logs.max()), np.arange(low, high + 1)
-    return float((terms[counts > hits].sum() + terms[counts == hits].sum() / 2) / terms.sum())
+    from scipy.stats import hypergeom, norm  # slow to import
+
+    share = all_hits / all_cases
+    variance = cases * share * (1 - share) * (1 - cases / all_cases)
+    p = np.array(norm.sf(ratio(hits - cases * share, np.sqrt(variance))))
+    # Past this variance the normal tail is right to three digits, and the exact one is slow.
+    exact = variance <= 10_000
+    drawn = hypergeom(all_cases[exact], all_hits[exact], cases[exact])
+    p[exact] = drawn.sf(hits[exact]) + drawn.pmf(hits[exact]) / 2
+    return p

@@ -272,6 +272,15 @@ class Sweep:
         places = [(side.values, np.searchsorted(side.values, cast)) for side in self.sides]
         return max((float(values[at - 1]) for values, at in places if at), default=None)
 
+    def scores_above(self, scores: Floats) -> Floats:
+        """The lowest score over each of these, or infinity."""
+        found = np.full(len(scores), np.inf)
+        for side in self.sides:
+            at = np.searchsorted(side.values, scores.astype(self.dtype), "right")
+            above = np.where(at < len(side.values), side.values.take(at, mode="clip"), np.inf)
+            found = np.minimum(found, above)
+        return found
+
     def map_steps(self, work: Callable[[Steps], Result]) -> list[Result]:
         """Apply `work` to the steps a run at a time, in ascending order. No tie spans two runs."""
         values = self.positives.values

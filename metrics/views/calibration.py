@@ -7,10 +7,11 @@ import numpy as np
 
 from ..analysis import Analysis
 from ..core.calibration import Calibration, NoCalibration
-from .blocks import Answer, Block, Fact, Facts, Figure, Row
+from ..core.estimate import Estimate
+from .blocks import Answer, Block, Fact, Facts, Figure, Fold, Row
 from .figures import NEUTRAL, RIGHT_WASH, axis, guide, line, plot, share_axis
 from .notes import on_chances
-from .numbers import decimal, percent
+from .numbers import decimal, interval, percent
 
 QUESTION = "Can the scores be read as chances?"
 
@@ -23,24 +24,44 @@ def verdict(analysis: Analysis, question: str = QUESTION) -> Answer:
 def _verdict(found: Calibration | NoCalibration, question: str) -> Answer:
     if isinstance(found, NoCalibration):
         return Answer(f"That does not apply here: {found.why}.", question=question)
-    if found.verdict == "too-few":
-        return Answer("The test is too small to tell.", question=question)
-    # A whole percentage would hide a gap that is small but certain.
-    digits = 1 if found.verdict == "miscalibrated" and abs(found.says - found.happens) < 0.02 else 0
+    # A whole percentage would hide a gap among small chances.
+    digits = int(min(found.says, 1 - found.says) < 0.1)
     says, happens = percent(found.says, digits), percent(found.happens, digits)
     example = (
         f"when it is {says} sure, it is right about {happens} of the time"
         if found.is_top_label
         else f"when it says {says}, it happens about {happens} of the time"
     )
-    if found.verdict == "calibrated":
-        return Answer(
+    text, detail = {
+        "calibrated": (
             f"Yes: {example}.",
-            ["Any gaps are no larger than chance would make."],
-            question=question,
-        )
-    advice = "Do not take the scores at face value. How well they rank is another matter."
-    return Answer(f"No: {example}.", [advice], question=question)
+            "That is the widest gap found, and the test is large enough to rule out a big one.",
+        ),
+        "miscalibrated": (
+            f"No: {example}.",
+            "Do not take the scores at face value. How well they rank is another matter.",
+        ),
+        "too-few": (
+            "Cannot tell: the test has too few cases.",
+            f"Here, {example}; but the true gap could be small or large.",
+        ),
+    }[found.verdict]
+    return Answer(text, [detail], question=question)
+
+
+def _logistic_fit(found: Calibration) -> Facts:
+    def fact(name: str, estimate: Estimate, ideal: int) -> Fact:
+        range_or_why = estimate.why or interval(estimate, decimal)
+        beside = " · ".join(filter(None, [range_or_why, f"ideal: {ideal}"]))
+        return Fact(name, decimal(estimate.value), beside)
+
+    return Facts(
+        [
+            fact("Calibration slope", found.slope, 1),
+            fact("Calibration intercept", found.intercept, 0),
+            fact("Observed to expected", found.observed_to_expected, 1),
+        ]
+    )
 
 
 def brier_split(found: Calibration) -> Facts:
@@ -69,7 +90,8 @@ def details(analysis: Analysis, question: str = QUESTION) -> Answer:
     if isinstance(found, NoCalibration):
         return said
     figures: list[Block] = [_reliability(found), *_decision_curve(found)]
-    return Answer(said.text, said.details, [Row(figures), brier_split(found)], question)
+    brier = Fold("The Brier score, split", [brier_split(found)])
+    return replace(said, blocks=[Row(figures), _logistic_fit(found), brier])
 
 
 def _reliability(found: Calibration) -> Figure:

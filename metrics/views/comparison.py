@@ -89,7 +89,9 @@ def verdict(
         else f"These data cannot tell {b} and {a} apart"
     )
     details = []
-    if key != next(iter(pair.differences)):
+    if pair.is_equivalent:
+        text = f"{b} and {a} are about equally good"
+    elif key != next(iter(pair.differences)):
         text += f" {at} {skills(hints)}"
     elif hints and not is_clear:
         text += " overall"
@@ -100,8 +102,9 @@ def verdict(
     if pair.differences[key].low is None:
         lead = "The rows come from too few subjects for any test."
     elif is_plain:
-        luck = "is too large to be" if is_clear else "could be"
-        lead = f"Both were tried on the same {cases}. The gap in {_SKILLS[key]} {luck} luck."
+        luck = "is too large to be luck" if is_clear else "could be luck"
+        size = "is too small to matter" if pair.is_equivalent else luck
+        lead = f"Both were tried on the same {cases}. The gap in {_SKILLS[key]} {size}."
     else:
         lead = f"{_gap(pair)}, on the {cases} that they share."
     return Answer(f"{text}.", [lead, *details, *_where_counted(pair)], question=question)
@@ -263,7 +266,7 @@ def paired_tests(pair: Comparison, where: str | None) -> Table:
                 ),
                 Cell(show(found.difference), bounds, found.difference, found.low, found.high),
                 number_cell(found.p_adjusted, p_value),
-                VERDICTS[found.verdict(key)],
+                VERDICTS["too-few" if found.sameness == "cannot-tell" else found.verdict(key)],
             ]
         )
     is_widened = any(each.level > 1 - LEVEL for each in pair.differences.values())

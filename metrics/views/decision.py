@@ -13,7 +13,7 @@ from . import triage
 from .blocks import Answer, Fact, Facts, Live, Text
 from .design import rows_word
 from .explain import story_words
-from .goals import aim_text, broken_limits, floors_text, goal_format, goal_title, limits_text
+from .goals import aim_text, goal_format, goal_title, limits_advice, limits_text
 from .numbers import amount, out_of, percent, rough_amount, rough_percent, threshold_text
 from .scene import cut_state
 from .wording import Wording
@@ -45,8 +45,7 @@ def answer(analysis: Analysis) -> Answer:
         f"{_instruction(analysis, Wording.of(analysis).positives)}.",
         blocks=[
             Facts([*_goal_facts(analysis), *effect]),
-            *broken_limits(analysis),
-            *_floor_advice(analysis, is_in_force=is_safe),
+            *limits_advice(analysis),
             *([] if is_safe else _expected_loss_advice(choice)),
         ],
         question=f"For the {aim_text(choice.rule)}",
@@ -67,10 +66,8 @@ def in_plain_words(analysis: Analysis) -> Answer:
     aim = aims.get(rule.goal, "balance misses and false alarms")
     within = " within the limits that were set" if rule.limits.given() else ""
     details = [f"That would {aim}{within}."]
-    if chosen is not choice.chosen:
-        details = [
-            f"That leaves a margin, so that new {cases} too have {floors_text(rule.limits)}."
-        ]
+    if analysis.is_safe_in_force:
+        details = [f"That leaves a margin, for the limits to hold on new {cases} too."]
     elif rule.goal == "cost":
         factor = words["scale"] / analysis.predictions.total
         cost, idle = (
@@ -87,12 +84,13 @@ def in_plain_words(analysis: Analysis) -> Answer:
             f"with about {percent(choice.held_out_precision, 0)} of its flags real."
         )
     state = cut_state(analysis.predictions, analysis.model, chosen.threshold)
-    lower = choice.lower and cut_state(analysis.predictions, analysis.model, choice.lower.threshold)
+    low = analysis.advised_band.clear_below if choice.lower else None
+    lower = None if low is None else cut_state(analysis.predictions, analysis.model, low)
     return Answer(
         f"{(triage.instruction if lower else _instruction)(analysis)}.",
         details,
         [
-            *broken_limits(analysis),
+            *(each for each in limits_advice(analysis) if each.tone == "bad"),
             Live("suggestion", {"upper": state, "lower": lower, "words": words}),
         ],
         "Where should the line be drawn?",
@@ -178,33 +176,6 @@ def _savings(analysis: Analysis) -> list[Fact]:
         name, is_allowed = threshold_text(present.threshold), choice.allows(present.counts)
         facts.append(against("the present threshold", name, present.cost, is_allowed))
     return facts
-
-
-def _floor_advice(analysis: Analysis, *, is_in_force: bool) -> list[Text]:
-    choice = analysis.choice
-    floors, safe = floors_text(choice.rule.limits), choice.safe
-    if not floors:
-        return []
-    if safe is None:
-        few = (
-            f"The {rows_word(analysis, analysis.design.tuned_on)}"
-            if choice.tuning
-            else "These data"
-        )
-        return [
-            Text(f"{few} are too few to promise {floors} on new cases at any threshold.", "bad")
-        ]
-    breaks = "" if choice.is_safe_allowed else " That breaks the other limits."
-    if is_in_force:
-        return [Text(f"This holds {floors} on new cases with 95% confidence.{breaks}", "plain")]
-    return [
-        Text(
-            f"To hold {floors} on new cases with 95% confidence, use "
-            f"{threshold_text(safe.threshold)}: it flags {how_many(safe.flagged)} and catches "
-            f"{how_many(safe.counts.tp)}.{breaks}",
-            "plain",
-        )
-    ]
 
 
 def _expected_loss_advice(choice: Choice) -> list[Text]:

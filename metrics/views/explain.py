@@ -6,14 +6,14 @@ import numpy as np
 
 from ..analysis import Analysis
 from ..core import mixups
-from ..core.baselines import baselines
-from ..core.estimate import proportion
+from ..core.baselines import against_baseline, baselines
+from ..core.estimate import Estimate, proportion
 from ..core.evaluation import confusion_matrix
 from ..core.losses import log_losses, worst_case
 from ..core.predictions import Model, Predictions
 from ..core.results import ModelResult
 from ..core.thresholds import default_threshold
-from . import design, notes
+from . import design, gate, notes
 from .blocks import Answer, Block, Live, Row
 from .figures import WRONG, axis, dot, intervals_figure, line, plot, share_axis
 from .multiclass import mixup_sentence, rarely_found
@@ -55,6 +55,7 @@ def story_words(analysis: Analysis) -> dict[str, Any]:
         "action": wording.action,
         "scale": wording.scale_for(rarest, predictions.total),
         "footing": design.footing(analysis, positives),
+        "yes": gate.yes(analysis),
         "tested": design.tested_positives(analysis, positives),
     }
 
@@ -87,6 +88,11 @@ def _log_loss_step(
     }
 
 
+def beats_baseline(analysis: Analysis, accuracy: Estimate, baseline: float) -> str:
+    words = {"fine": f"{gate.yes(analysis)}.", "bad": "No.", "cannot-tell": "Cannot tell."}
+    return words[against_baseline(accuracy, baseline)]
+
+
 def _many_classes(analysis: Analysis, wording: Wording) -> list[Block]:
     predictions, result = analysis.predictions, analysis.result
     singular, plural = wording.case
@@ -96,10 +102,7 @@ def _many_classes(analysis: Analysis, wording: Wording) -> list[Block]:
     accuracy = result.metrics["accuracy"]
     dumb = baselines(predictions.class_sizes)
     majority, random = (dumb[name]["accuracy"].value or 0 for name in ("majority", "random"))
-    if (accuracy.low or 0) > majority:
-        verdict = "Yes."
-    else:
-        verdict = "No." if (accuracy.value or 0) <= majority else "Not clearly."
+    verdict = beats_baseline(analysis, accuracy, majority)
     compared = intervals_figure(
         "Share of answers that are right",
         ["This model", f"Always {named(predictions.majority)}", "Guessing"],

@@ -64,7 +64,7 @@ def _groups(analysis: Analysis) -> list[Block]:
         found = analysis.groups(column)
         blocks += [
             groups.verdict(found, Wording.of(analysis)),
-            groups.table(found, analysis.overall(column)),
+            groups.table(found, analysis.overall(column), groups.MOST_DRAWN),
         ]
     return blocks
 

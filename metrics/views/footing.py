@@ -10,9 +10,9 @@ from .goals import aim_text
 
 
 def blocks(analysis: Analysis) -> list[Block]:
-    footing, pair = analysis.request.contest.footing, Rivalry(analysis).comparison
+    footing, pair = Rivalry(analysis).terms, Rivalry(analysis).comparison
     shown, words = list[Block](), ""
-    if Rivalry(analysis).can_be_matched and footing != "as-set":
+    if footing != "as-set":
         try:
             shown, words = _own_best(analysis) if footing == "own" else _equal(analysis, footing)
         except InputError:

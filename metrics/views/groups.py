@@ -1,12 +1,12 @@
 """Groups side by side: the verdict, each rate against the overall one, and weak spots."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..core.errors import counted
 from ..core.estimate import Estimate
 from ..core.groups import GroupResult, RateTest, Scan, rates
 from ..core.results import ModelResult
-from ..core.significance import LEVEL
 from .blocks import (
     Answer,
     Block,
@@ -46,7 +46,9 @@ _FAULTS = {
     "error_rate": ("makes more mistakes", "makes fewer mistakes"),
 }
 _NOUNS = {"miss_rate": "misses", "false_positive_rate": "false alarms", "error_rate": "mistakes"}
+_CLEARED = "The test rules out twice the odds of a mistake, or 2 points more, in any of them."
 MOST_NAMED = 30
+MOST_DRAWN = 50
 
 
 def _estimates(result: ModelResult) -> dict[str, Estimate]:
@@ -75,8 +77,9 @@ def verdict(
     at = groups[0].result.threshold
     where = "" if at is None else f", at a threshold of {threshold_text(at)}"
     question = f"Does it work equally well across {named(groups[0].column)}{where}?"
-    clear = [test for group in groups for test in group.tests if test.p_adjusted < LEVEL]
-    shown = [test for test in clear if test.is_worse] or clear
+    tests = [test for group in groups for test in group.tests]
+    worse, better = ([t for t in tests if t.verdict == each] for each in ("worse", "better"))
+    shown = worse or better
     if shown:
         shown.sort(key=lambda test: -abs(test.excess))
         faults = [
@@ -86,20 +89,36 @@ def verdict(
         ]
         details = [f"For {named(test.value)} it {_finding(test, wording)}." for test in shown[:3]]
         return Answer(f"No: it {', and '.join(faults)}.", details, support, question)
-    unsure = sum(group.verdict == "too-few" for group in groups)
     if len(groups) == 1:
         return Answer(
             "Every row is in the same group, so there is nothing to compare.", question=question
         )
-    cases = wording.case[1]
-    if unsure == len(groups):
-        return Answer(f"No group has enough {cases} of each class to tell.", question=question)
-    details = (
-        [f"Too few {cases} of a class to tell in {unsure:,} of the {len(groups):,} groups."]
-        if unsure
-        else []
+    unsure, every = [g for g in groups if g.verdict == "too-few"], sum(g.values for g in groups)
+    if not unsure:
+        return Answer(
+            f"Yes: none of the {every:,} groups does much worse.", [_CLEARED], support, question
+        )
+    untold, cases = sum(group.values for group in unsure), wording.case[1]
+    if untold == every:
+        text = f"Cannot tell: no group is clearly worse, but each has too few {cases} to be sure."
+        return Answer(text, (), support, question)
+    text = (
+        f"Cannot tell for {untold:,} of the {every:,} groups, which have too few {cases}. "
+        f"Of the other {every - untold:,}, none does much worse."
     )
-    return Answer("No group clearly differs from the rest.", details, support, question)
+    names = joined([named(group.value) for group in unsure], 8)
+    return Answer(text, [f"Too few to tell: {names}."], support, question)
+
+
+def weakest_first(groups: Sequence[GroupResult]) -> list[GroupResult]:
+    """And then the largest. As few as can all be drawn keep their own order."""
+    if len(groups) <= MOST_DRAWN:
+        return list(groups)
+    return sorted(groups, key=lambda group: (not _is_weak(group), -group.rows))
+
+
+def _is_weak(group: GroupResult) -> bool:
+    return group.verdict in ("worse", "mixed")
 
 
 def largest_gaps(groups: Sequence[GroupResult], overall: ModelResult) -> list[Facts]:
@@ -121,8 +140,9 @@ def largest_gaps(groups: Sequence[GroupResult], overall: ModelResult) -> list[Fa
     return [Facts(gaps)] if gaps else []
 
 
-def table(groups: Sequence[GroupResult], overall: ModelResult) -> Table:
-    measures = _measures(overall)
+def table(groups: Sequence[GroupResult], overall: ModelResult, most: int | None = None) -> Table:
+    measures, every = _measures(overall), len(groups)
+    groups = weakest_first(groups)[:most]
 
     def cells(result: ModelResult) -> list[Cell]:
         found = _estimates(result)
@@ -137,14 +157,22 @@ def table(groups: Sequence[GroupResult], overall: ModelResult) -> Table:
         f"By {named(groups[0].column)}{where}",
         ["Group", "Against the rest", "Cases", *measures.values()],
         rows,
+        _folded_caption(len(groups), every),
         action="group",
-        events=list(range(len(groups))),
+        events=[group.value for group in groups],
         sortable=True,
         footer=[[Cell("All rows", tone="plain"), Cell(""), *cells(overall)]],
     )
 
 
+def _folded_caption(shown: int, every: int) -> str:
+    return f"{shown} of {every:,} groups: any that are worse, and the largest." * (shown < every)
+
+
 def figures(groups: Sequence[GroupResult], overall: ModelResult, *, is_trend: bool) -> list[Block]:
+    every = len(groups)
+    if every > MOST_DRAWN and not is_trend:
+        groups = weakest_first(groups)[: MOST_DRAWN // 2]
     drawn = [
         intervals_figure(
             name,
@@ -152,7 +180,7 @@ def figures(groups: Sequence[GroupResult], overall: ModelResult, *, is_trend: bo
             [_estimates(group.result)[key] for group in groups],
             format_of(key),
             reference=("All rows", _estimates(overall)[key].value),
-            stands_out=[group.verdict in ("worse", "mixed") for group in groups],
+            stands_out=[*map(_is_weak, groups)],
             is_trend=is_trend,
         )
         for key, name in _measures(overall).items()
@@ -161,11 +189,12 @@ def figures(groups: Sequence[GroupResult], overall: ModelResult, *, is_trend: bo
     more = (
         [Fold("More rates, drawn against the overall value", [Row(drawn[3:])])] if drawn[3:] else []
     )
-    return [Row(drawn[:3]), *more]
+    caption = _folded_caption(len(groups), every)
+    return [Row([replace(each, caption=caption) for each in drawn[:3]]), *more]
 
 
 def weak_spots(scan: Scan, wording: Wording) -> list[Block]:
-    found, scanned, skipped = scan
+    found, scanned, skipped, groups, unsure = scan
     details = [f"{counted(scanned, 'column')} scanned, allowing for how many groups were tried."]
     if skipped:
         names = joined([named(name) for name in skipped], MOST_NAMED)
@@ -177,7 +206,12 @@ def weak_spots(scan: Scan, wording: Wording) -> list[Block]:
         return [Answer("There is no column to scan.", details[1:], question="Weak spots")]
     if not found:
         where = "In the columns scanned, no" if skipped else "No"
-        text = f"{where} group is clearly worse than the rest."
+        text = f"{where} group does much worse than the rest."
+        if unsure:
+            text = (
+                f"{where} group is clearly worse, but {unsure:,} of the {groups:,} have too few "
+                f"{wording.case[1]} to tell."
+            )
         return [Answer(text, details, question="Weak spots")]
     first = found[0]
     text = (

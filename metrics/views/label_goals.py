@@ -61,11 +61,13 @@ def table(whole: Multilabel, most: int | None = None) -> Table:
         if label not in whole.unmet:
             choice = whole.asked(label).choice
             shares = [choice.held_out_recall, choice.held_out_precision, choice.held_out]
-            verdict = Cell("Met", tone="good")
-            if not choice.is_within_limits:
-                verdict = Cell(
-                    f"Not on the {rows_word(whole.analysis, design.reported_on)}", tone="bad"
-                )
+            verdict = {
+                "fine": Cell("Met", tone="good"),
+                "cannot-tell": Cell("Not assured on new data", tone="plain"),
+                "bad": Cell(
+                    f"Missed on the {rows_word(whole.analysis, design.reported_on)}", tone="bad"
+                ),
+            }[choice.verdict]
         cells = [number_cell(each, percent) for each in shares] or [Cell("")] * 3
         rows[label] = [cuts_cell(*cuts[label]), *cells[: 2 + is_band], verdict]
     where = "expected on new data"

@@ -6,6 +6,7 @@ from ..core.estimate import Estimate
 from ..multilabel import Multilabel
 from . import design
 from .blocks import Answer, Block, Live, Row
+from .explain import beats_baseline
 from .figures import intervals_figure
 from .notes import beside
 from .numbers import in_words, interval, percent, rough_percent
@@ -98,9 +99,7 @@ def _against_nothing(whole: Multilabel, plural: str) -> list[Answer]:
     right, idle = result.metrics["exact_match"], result.baseline["exact_match"].value
     if right.value is None or idle is None:
         return []
-    verdict = (
-        "Yes." if (right.low or 0) > idle else "No." if right.value <= idle else "Not clearly."
-    )
+    verdict = beats_baseline(whole.analysis, right, idle)
     compared = intervals_figure(
         f"Share of {plural} with every label right",
         ["This model", "Flagging nothing"],

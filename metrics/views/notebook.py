@@ -11,7 +11,7 @@ from ..core.choice import Choice
 from ..core.comparison import Comparison
 from ..core.findings import Evaluation
 from ..core.gate import Gate
-from ..core.groups import GroupResult, RateTest, Scan
+from ..core.groups import GroupResult, RateTest
 from ..core.label_findings import LabelsEvaluation
 from ..core.notes import Note
 from ..core.results import ModelResult
@@ -34,14 +34,15 @@ def of_result(result: object, analysis: Analysis) -> list[Block]:
     match result:
         case LabelsEvaluation():
             models = label_summary.of_every_model(Multilabel(analysis), as_keyword)
-            return [reading_line(analysis), _notes(result.notes), *models]
+            checked = gate.on_other_data(analysis, as_keyword)
+            return [reading_line(analysis), *checked, _notes(result.notes), *models]
         case Evaluation():
             return _evaluation(result, analysis)
         case ModelResult():
             return _model(analysis, result.notes)
         case Gate():
             said = _notes(getattr(result, "notes", ()))
-            return [Answer(gate.sentence(result)), said, gate.table(result)]
+            return [Answer(gate.sentence(result, as_keyword)), said, gate.table(result)]
         case Choice():
             return [decision.answer(analysis), beside(analysis)]
         case Calibration() | NoCalibration():
@@ -61,7 +62,7 @@ def of_result(result: object, analysis: Analysis) -> list[Block]:
 def of_listing(items: Sequence[Any], noun: str, analysis: Analysis) -> list[Block]:
     blocks, wording = list[Block](), Wording.of(analysis)
     if noun == "weak spot":
-        blocks += groups.weak_spots(Scan(list(items), len(analysis.request.by), []), wording)
+        blocks += groups.weak_spots(analysis.scan(analysis.request.by), wording)
     elif not items:
         return [Text(f"There is no {noun}.")]
     elif noun == "group":
@@ -80,6 +81,7 @@ def _evaluation(result: Evaluation, analysis: Analysis) -> list[Block]:
     """Of several models, the leaderboard and then the one on show."""
     return [
         reading_line(analysis),
+        *gate.on_other_data(analysis, as_keyword),
         _notes(result.notes),
         *findings.of_models(analysis),
         *_model(analysis, ()),

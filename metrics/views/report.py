@@ -15,6 +15,7 @@ from ..multilabel import Multilabel
 from . import assets, explain, findings, label_story, label_summary, multiclass, multilabel
 from .blocks import Block, Fold, Heading, Notes
 from .explorer import explorer, explorer_detail
+from .gate import on_other_data
 from .notes import beside, fixed_notes, weakening
 from .provenance import provenance
 from .scene import live_scene, scene
@@ -51,7 +52,11 @@ def html_report(analysis: Analysis) -> str:
     appendix = [Notes(texts, len(texts)), *_detail(analysis), *[Heading("Findings")] * bool(found)]
     if live := _explorer(analysis):
         opening += [Heading("The counts behind it"), *live]
-    blocks = [*opening, Fold("Appendix: the technical detail", [*appendix, *found])]
+    blocks = [
+        *on_other_data(analysis),
+        *opening,
+        Fold("Appendix: the technical detail", [*appendix, *found]),
+    ]
     return _page(
         "report.html",
         blocks,

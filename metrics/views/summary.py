@@ -6,7 +6,7 @@ from ..core.catalogue import BY_KEY
 from ..core.errors import quoted
 from ..core.voices import as_flag
 from ..multilabel import Multilabel
-from . import design, findings, label_summary, multiclass, reasons, triage
+from . import design, findings, gate, label_summary, multiclass, reasons, triage
 from .blocks import Answer, Block, Heading, Text
 from .decision import what_it_does
 from .numbers import decimal, threshold_text
@@ -20,6 +20,7 @@ MOST_CLASSES = 20
 def summary(analysis: Analysis) -> list[Block]:
     blocks: list[Block] = [
         reading_line(analysis),
+        *gate.on_other_data(analysis, as_flag),
         *(reasons.as_lines(analysis.dataset.reasons) if analysis.request.explains else []),
     ]
     if whole := Multilabel.of(analysis):

@@ -16,8 +16,8 @@ VERDICTS = {
     "worse": Cell("Worse", tone="bad"),
     "better": Cell("Better", tone="good"),
     "mixed": Cell("Mixed", tone="bad"),
-    "no-clear-difference": Cell("No clear difference", tone="plain"),
-    "too-few": Cell("Too few to tell", tone="plain"),
+    "no-clear-difference": Cell("No gap that matters", tone="good"),
+    "too-few": Cell("Cannot tell", tone="plain"),
 }
 
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from ..analysis import Analysis
 from ..core.triage import BANDS, Triage
-from .blocks import Answer, Block, Cell, Fact, Facts, Table, Text, count_cell, estimate_cell
+from .blocks import Answer, Block, Cell, Fact, Facts, Table, count_cell, estimate_cell
 from .design import rows_word
-from .goals import aim_text, broken_limits
-from .numbers import decimal, exact_percent, out_of, percent, threshold_text
+from .goals import aim_text, limits_advice
+from .numbers import decimal, out_of, percent, threshold_text
 from .wording import Wording
 
 _ORIGINS = {
@@ -53,11 +53,14 @@ def instruction(analysis: Analysis, forms: Sequence[str] = ()) -> str:
     said += f": that {what_it_does(found, forms)}" if forms else ""
     if low == high:
         said = f"no review is needed: flagging scores of {high} or more meets every limit"
+        if analysis.choice.verdict == "bad":
+            rows = rows_word(analysis, analysis.design.reported_on)
+            said = f"flag scores of {high} or more, with no review; but the {rows} break the limits"
     return f"{lead}{said}" if lead else f"{said[0].upper()}{said[1:]}"
 
 
 def answer(analysis: Analysis) -> Answer:
-    choice, design, floor = analysis.choice, analysis.design, analysis.rule.limits.min_recall or 0
+    choice, design = analysis.choice, analysis.design
     new, tuned = "expected on new data", "on these rows, where it was tuned"
     if choice.tuning:
         new = f"on the {rows_word(analysis, design.reported_on)}"
@@ -69,15 +72,11 @@ def answer(analysis: Analysis) -> Answer:
         Fact(f"Recall {new}", percent(choice.held_out_recall), "flagged or sent to review"),
         Fact(f"Precision {new}", percent(choice.held_out_precision), "of what is flagged"),
     ]
-    blocks: list[Block] = [Facts(facts), *broken_limits(analysis)]
-    promise = f"recall of at least {exact_percent(floor)} on new cases"
-    if choice.safe_lower is not None:
-        at = threshold_text(choice.safe_lower)
-        blocks.append(
-            Text(f"To hold {promise} with 95% confidence, clear only under {at}.", "plain")
-        )
-    elif floor:
-        blocks.append(Text(f"These data are too few to promise {promise}.", "bad"))
+    # The estimates are for the narrowest band, and a safe one is wider.
+    blocks: list[Block] = [
+        *[Facts(facts)] * (not analysis.is_safe_in_force),
+        *limits_advice(analysis),
+    ]
     forms = Wording.of(analysis).positives
     return Answer(
         f"{instruction(analysis, forms)}.", (), blocks, f"For the {aim_text(choice.rule)}"

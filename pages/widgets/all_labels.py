@@ -6,7 +6,7 @@ import streamlit as st
 
 from metrics.core.errors import InputError
 from metrics.multilabel import Multilabel
-from metrics.views import label_goals, label_story, multilabel, notes
+from metrics.views import gate, label_goals, label_story, multilabel, notes
 from metrics.views.cases import safe_csv
 
 from . import aim_form, download, header, stage, text
@@ -36,7 +36,8 @@ def explore(tab: Tab, whole: Multilabel) -> None:
 
 
 def explain(whole: Multilabel) -> None:
-    stage.show(f"explain-{whole.analysis.model_index}", label_story.story(whole))
+    blocks = [*gate.on_other_data(whole.analysis), *label_story.story(whole)]
+    stage.show(f"explain-{whole.analysis.model_index}", blocks)
 
 
 def decide(tab: Tab, whole: Multilabel) -> None:

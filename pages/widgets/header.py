@@ -9,10 +9,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from metrics.analysis import Analysis
 from metrics.reading.dataset import Dataset
-from metrics.views import design
+from metrics.views import design, gate
 from metrics.views.words import named, told_apart
 
-from . import change, fields, saving, session, text
+from . import change, fields, saving, session, stage, text
 from .reading_form import in_words
 from .shelf import Upload
 from .tab import Tab
@@ -90,6 +90,9 @@ def bar(tab: Tab, analysis: Analysis, *, is_brief: bool = False) -> DeltaGenerat
             _picker("Class", classes, shown, tab.show_class)
         if not is_brief:
             _tools(tab, analysis)
+    # The brief page leads with it itself, so that it is also there while presenting.
+    if not is_brief and (verdict := gate.on_other_data(analysis)):
+        stage.show("check", verdict)
     return row
 
 

@@ -5,13 +5,9 @@ from pathlib import PurePath
 import streamlit as st
 
 from metrics.analysis import Analysis
-from metrics.core.errors import InputError
-from metrics.core.voices import as_control
-from metrics.keeping import checked, is_its_data, saved_from
+from metrics.keeping import is_its_data, saved_from
 from metrics.samples import SAMPLES
-from metrics.saved import AnySaved, parse_saved
-from metrics.views import gate
-from metrics.views.blocks import Block, Fold, Text
+from metrics.saved import AnySaved
 from metrics.views.words import named
 
 from . import download, served, text
@@ -57,29 +53,3 @@ def ask_for_data(tab: Tab, saved: AnySaved) -> None:
                 tab.saved = None
                 tab.begin(None)
                 st.rerun()
-
-
-def verdict(analysis: Analysis) -> list[Block]:
-    """As `cutline check` gives it, whatever has been moved on the page since."""
-    content, table = analysis.request.against, analysis.dataset.table
-    if not content:
-        return []
-
-    def judge() -> list[Block]:
-        saved = parse_saved(content.encode(), "")
-        try:
-            found, _ = checked(saved, table)
-        except InputError as error:
-            return [
-                Text(
-                    f"It cannot be checked against the saved analysis. {error.said(as_control)}",
-                    "bad",
-                )
-            ]
-        lead = f"The analysis was saved with other data, {named(saved.data_name)}."
-        return [
-            Text(f"{lead} {gate.sentence(found)}", "good" if found.passed else "bad"),
-            Fold("Each check, at the saved settings", [gate.table(found)]),
-        ]
-
-    return table.remember("check", content, judge, keep=1)

@@ -103,7 +103,7 @@ def _is_own_page(headers: Headers) -> bool:
 
 def _warm_up() -> None:
     """Import what the pages will need, so that no visitor waits for it."""
-    for module in ("pandas", "pyarrow.parquet", "scipy.optimize", "scipy.cluster.hierarchy"):
+    for module in ("pandas", "pyarrow.parquet", "scipy.stats", "scipy.cluster.hierarchy"):
         import_module(module)
     # Streamlit collects garbage after every run. This spares it the walk through the libraries.
     gc.freeze()

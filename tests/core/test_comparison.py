@@ -89,7 +89,7 @@ def test_a_higher_auc_that_is_worse_at_the_top_is_mixed():
     challenger = stats.norm.cdf(rng.normal(size=len(truth)) / 3 + 0.5 * truth - 2)
     found = compare(truth, {"champion": champion, "challenger": challenger})[0]
     assert (found.verdict, found.better_at) == ("mixed", ["roc_auc"])
-    assert found.worse_at == ["error_rate", "average_precision", "log_loss"]
+    assert found.worse_at == ["average_precision", "log_loss"]
     assert found.swapped().better_at == found.worse_at
 
 
@@ -172,7 +172,9 @@ def test_mid_p_mcnemar_equals_the_binomial(b, c):
 def test_mid_p_fisher_equals_the_hypergeometric(case):
     hits, cases, all_hits, all_cases = case
     drawn = stats.hypergeom(all_cases, all_hits, cases)
-    assert fisher_mid_p(*case) == approx(drawn.sf(hits) + drawn.pmf(hits) / 2, rel=1e-3)
+    assert fisher_mid_p(*np.c_[list(case)]) == approx(
+        drawn.sf(hits) + drawn.pmf(hits) / 2, rel=1e-3
+    )
 
 
 @pytest.mark.parametrize("seed", range(9))

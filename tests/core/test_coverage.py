@@ -4,7 +4,14 @@ import numpy as np
 import pytest
 
 from tests import trials
-from tests.designs import DESIGNS, MANY_CLASS_DESIGNS, Design, ManyClasses
+from tests.designs import (
+    DESIGNS,
+    MANY_CLASS_DESIGNS,
+    MULTILABEL_DESIGNS,
+    UNEVEN_DESIGNS,
+    Design,
+    ManyClasses,
+)
 
 FEW_POSITIVES = [
     Design(units=500, rate=0.02, auc=0.99, shape="skewed"),
@@ -52,5 +59,20 @@ def test_intervals_cover_with_subjects_weights_and_many_classes(design):
 
 @pytest.mark.parametrize("name", ["200 subjects, 1 to 9 rows each", "One negative in 20 kept"])
 def test_false_claims_are_rare_with_subjects_and_weights(name):
-    found = trials.shares(DESIGNS[name], 50, trials.false_verdicts, trials.false_findings)
+    found = trials.shares(
+        DESIGNS[name], 50, trials.false_verdicts, trials.false_findings, trials.safe_thresholds
+    )
     assert np.mean(list(found.values())) <= 0.07
+
+
+@pytest.mark.parametrize("name", [*UNEVEN_DESIGNS][3:])
+def test_claims_hold_where_a_few_weights_or_subjects_decide(name):
+    found = trials.shares(UNEVEN_DESIGNS[name], 100, trials.intervals, trials.safe_thresholds)
+    broken = {claim: found.pop(claim) for claim in [*found] if claim.endswith("broken")}
+    assert (under(found, 0.86), max(broken.values()) <= 0.08) == ({}, True)
+
+
+def test_the_means_over_rare_labels_are_covered_but_not_always():
+    found = trials.shares(MULTILABEL_DESIGNS["12 labels, some rare"], 80, trials.label_intervals)
+    assert under(found, 0.87) == {}
+    assert found["roc_auc_macro"] < 1

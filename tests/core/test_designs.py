@@ -11,7 +11,7 @@ from metrics.core.calibration import calibration
 from metrics.core.choice import choose
 from metrics.core.comparison import compare
 from metrics.core.evaluation import evaluate_model
-from metrics.core.groups import Grouping, weak_spots
+from metrics.core.groups import Grouping, scan_groups
 from metrics.core.ordering import in_order
 from metrics.core.predictions import Model, Predictions
 from metrics.core.results import plain
@@ -106,7 +106,7 @@ def claims(rows):
         sites = Grouping(
             "site", np.where(model.scores.reshape(ROWS, -1)[:, 0] > 0.6, 0, sites), ("u", "v", "w")
         )
-        found += [[test.p for test in weak_spots(rows, model, at, [sites])]]
+        found += [[test.p for test in scan_groups(rows, model, at, [sites]).spots]]
         found += [calibration(rows, model).p]
     if rows.is_binary and not rows.sampling.is_plain:
         choice = choose(rows, model, Rule("f1", Limits(min_recall=0.6)))
@@ -168,18 +168,16 @@ def test_the_auc_variance_is_obuchowskis():
 
 def test_a_rate_is_worth_the_size_that_has_its_variance():
     truth, (p, _), weight, subject = drawn(6)
+    weight = 1.0 + (weight > 1)  # so even that no heavy case can be missing
     at_risk, caught = weight * truth, p >= 0.4
     recall = (at_risk * caught).sum() / at_risk.sum()
     variance = (np.bincount(subject, at_risk * (caught - recall)) ** 2).sum() / at_risk.sum() ** 2
     subjects = at_risk.sum() ** 2 / (np.bincount(subject, at_risk) ** 2).sum()
-    size = (
-        recall
-        * (1 - recall)
-        / variance
-        * (subjects - 1)
-        / subjects
-        * (1.959964 / t.ppf(0.975, subjects - 1)) ** 2
-    )
+    totals = np.bincount(subject, weight)
+    evenness = (totals**2).sum() ** 3 / (totals**4).sum() / totals.sum() ** 2
+    freedom = subjects * evenness - 1
+    size = recall * (1 - recall) / variance
+    size *= freedom / (freedom + 1) * (1.959964 / t.ppf(0.975, freedom)) ** 2
     rows = rows_of(truth, [p], weight=weight, subject=subject)
     assert worth_at(rows.sweep(rows.models[0]), 0.4).of("recall") * at_risk.sum() == approx(
         size, rel=1e-5

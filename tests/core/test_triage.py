@@ -56,7 +56,7 @@ def test_the_band_is_the_narrowest_within_the_limits(seed, monkeypatch):
     reviewed = mass[(scores >= low) & (scores < high)].sum() / mass.sum()
     assert choice.value == pytest.approx(expected) == reviewed
     assert (low == high) == (expected == 0)
-    assert choice.is_within_limits
+    assert choice.verdict != "bad"
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """A headline must not mislead someone who reads nothing else."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,9 @@ import metrics
 from metrics.analysis import Analysis
 from metrics.asking import request_from
 from metrics.reading.dataset import Source, load
-from metrics.views import decision, groups
+from metrics.request import Scope
+from metrics.rivalry import Rivalry
+from metrics.views import comparison, decision, groups
 from metrics.views.terminal import as_text
 from metrics.views.wording import Wording
 
@@ -117,3 +121,109 @@ def test_a_precision_floor_of_0_still_flags_something():
     table = cases(*shop("a", 10, 10, 30, 200))
     choice = metrics.choose_threshold(table.y_true, table.y_score, goal="accuracy", min_precision=0)
     assert choice.chosen.flagged == 40
+
+
+def test_a_weak_store_among_thousands_is_named():
+    stores = [row for n in range(1_200) for row in shop(f"S{n}", 9, 1, 1, 12)]
+    analysis = analysis_of(cases(*stores, *shop("weak", 1, 14, 1, 5), *shop("tiny", 1, 1, 1, 1)))
+    found = analysis.groups("shop")
+    assert groups.verdict(found, Wording.of(analysis)).text == "No: it misses more for “weak”."
+    assert sum(group.rows for group in found) == analysis.predictions.cases
+    assert groups.table(found, analysis.overall("shop"), 50).rows[0][0].text == "weak"
+    assert [spot.value for spot in analysis.scan().spots] == ["weak"]
+
+
+@pytest.mark.parametrize(
+    ("second", "headline"),
+    [
+        ((8_000, 2_000, 1_000, 9_000), "Yes: none of the 2 groups does much worse."),
+        ((7_800_000, 2_200_000, 10**6, 9 * 10**6), "Yes: none of the 2 groups does much worse."),
+        ((8, 4, 2, 18), "Cannot tell: no group is clearly worse, but each has too few"),
+    ],
+)
+def test_groups_are_cleared_only_where_a_gap_that_matters_is_ruled_out(second, headline):
+    kinds = [*shop("a", 8 * 10**6, 2 * 10**6, 10**6, 9 * 10**6), *shop("b", *second)]
+    analysis = analysis_of([row | {"count": size} for size, row in kinds], count="count")
+    assert groups.verdict(analysis.groups("shop"), Wording.of(analysis)).text.startswith(headline)
+
+
+@pytest.mark.parametrize("written", ["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"])
+def test_the_scan_takes_timestamps_and_numbered_stores(written):
+    table = scored(6_000).assign(store_id=lambda t: t.index % 75)
+    times = pd.date_range("2025-01-01", "2025-12-31", periods=len(table))
+    table.loc[(times.month == 7) | (table.store_id == 60), "y_score"] = 0.0
+    found = analysis_of(
+        table.assign(seen=times.strftime(written)), threshold=0.15, subject="none"
+    ).scan()
+    assert {(spot.column, spot.value) for spot in found.spots} == {
+        ("seen", "Jul 2025"),
+        ("store_id", "60"),
+    }
+
+
+def test_a_promise_is_withdrawn_by_the_test_rows():
+    harder = scored(3_000).assign(split=lambda t: np.where(t.index % 2, "test", "validation"))
+    harder.loc[harder.split == "test", "y_score"] *= 0.5
+    for options in ({}, {"goal": "triage", "min_precision": 0.6}):
+        analysis = analysis_of(harder, min_recall=0.9, **options)
+        text = " ".join(as_text([decision.answer(analysis)]).split())
+        assert "No promise of recall of at least 90%" in text
+        assert "hold recall" not in text
+
+
+def test_a_chosen_threshold_that_holds_its_floor_is_the_safe_one():
+    for floor in ({"min_recall": 0.3}, {"min_precision": 0.25}, {"max_fpr": 0.6}):
+        analysis = analysis_of(scored(3_000), goal="f1", **floor)
+        assert analysis.choice.safe == analysis.choice.chosen
+        assert "This holds" in as_text([decision.answer(analysis)])
+
+
+def test_a_band_has_a_safe_threshold_at_each_end():
+    choice = analysis_of(scored(6_000), goal="triage", min_recall=0.95, min_precision=0.6).choice
+    assert (
+        choice.safe_lower.threshold
+        < choice.lower.threshold
+        < choice.chosen.threshold
+        < choice.safe.threshold
+    )
+
+
+def test_a_limit_that_the_data_is_too_small_to_show_says_so():
+    text = as_text([decision.answer(analysis_of(scored(), max_fpr=1e-5))])
+    assert "It takes 299,572 negative cases" in " ".join(text.split())  # ln 0.05 / ln(1 - 1e-5)
+
+
+def test_one_threshold_does_not_decide_between_a_probability_and_points():
+    table = scored(3_000).eval("points_score = 300 + 500 * y_score")
+    pair = Rivalry(analysis_of(table, score=("points_score", "y_score"), threshold=0.3)).comparison
+    assert (pair.only_a_right, pair.only_b_right, pair.is_equivalent) == (0, 0, True)
+
+
+def test_the_model_on_show_does_not_change_a_comparison():
+    table = scored(3_000).assign(new_score=lambda t: (t.y_score + 0.1 * t.y_true) ** 2 / 2)
+    analysis = analysis_of(table, cost_fn="9", cost_fp="1")
+    request = analysis.request.for_the_page().at_threshold(Scope("y_score"), 0.2)
+    first, second = (
+        Rivalry(Analysis(analysis.dataset, replace(request, model=name))).comparison.to_dict()
+        for name in ("y_score", "new_score")
+    )
+    assert first == second
+
+
+def test_a_gap_too_small_to_matter_is_no_win():
+    table = scored(2_000).assign(count=10**6, new_score=lambda t: t.y_score + 0.0001 * t.y_true)
+    analysis = analysis_of(table)
+    pair = Rivalry(analysis).comparison
+    assert pair.differences["roc_auc"].p < 1e-9
+    assert comparison.verdict(analysis.predictions, pair).text.endswith("about equally good.")
+
+
+def test_the_files_on_which_a_verdict_was_false(shared, report):
+    def model(name, *options):
+        return report(shared / "verdicts" / name, *options)["models"][0]
+
+    audit = model("audited_sample.csv", "--min-recall", 0.9)
+    assert (audit["metrics"]["recall"]["low"] < 0.65, audit["choice"]["safe"]) == (True, None)
+    assert model("harder_test_rows.csv", "--min-recall", 0.95)["choice"]["safe"] is None
+    stores = model("eighty_stores.csv", "--by", "store")["groups"]
+    assert [each["value"] for each in stores if each["verdict"] == "worse"] == ["S79"]

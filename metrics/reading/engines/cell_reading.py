@@ -11,6 +11,7 @@ from ...core.voices import option
 from ..cells.columns import profile
 from ..cells.grid import Grid, MemoryGrid
 from ..cells.label_columns import check_classes, read_labels
+from ..joins.stacked_models import model_names
 from ..meaning.advice import advise
 from ..meaning.arranging import DesignColumns, arrange
 from ..meaning.assemble import assemble
@@ -84,9 +85,9 @@ def read_cells(engine: Engine, layout: Layout, plan: Plan, cells: Cells) -> Read
         *check_plausible(layout, usable),
     ]
     found = found.with_notes((*notes, *found.notes), found.rows_left_out)
-    return Read(
-        Extracted(found, arranged, sample, None, (SavedModel(columns, recipe),)), usable, grid
-    )
+    # Among stacked models, the sample may hold another than the one that was counted.
+    saved = SavedModel(columns, recipe, None if choices.model else model_names(layout, None)[0])
+    return Read(Extracted(found, arranged, sample, None, (saved,)), usable, grid)
 
 
 def split_candidates(layout: Layout) -> list[str]:

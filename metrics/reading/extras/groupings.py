@@ -11,19 +11,22 @@ import pyarrow.compute as pc
 
 from ...core.arrays import Floats, Ints, tally_codes
 from ...core.errors import FileChangedError, InputError, Question, quoted
-from ...core.groups import Grouping
+from ...core.groups import FEWEST_IN_GROUP, Grouping, others_name
 from ...core.ordering import gather
 from ...core.sampling import Sampling
 from ...core.sweep import SortedScores
 from ...core.thresholds import shortest_between
+from ..cells.columns import Column
 from ..cells.labels import MISSING_WORDS, class_name, natural_order
+from ..cells.names import Name
 from ..cells.numerals import numbers_among
 from ..choices import Decimal
 from ..dataset import Dataset
 from .periods import DATE, DateOrder, numbers_as_dates, periods
 from .strays import MOST_NAMED, STRAY, are_few, reach
 
-MOST_GROUPS = 50
+MOST_GROUPS = 50  # past this, values with too few cases to test are pooled
+MOST_TESTED = 30_000
 RANGES = 5
 MISSING_NAME = "(missing)"
 
@@ -41,10 +44,7 @@ def scannable(
         sampled = dataset.sampled(column, "by")
         if column == dataset.design.split:
             continue
-        is_id = column == dataset.design.subject or (
-            sampled.is_id and (sampled.is_unique or len(sampled.labels.names) > MOST_GROUPS)
-        )
-        if is_id or sampled.is_prose or sampled.lists is not None:  # and it may be gigabytes
+        if column == dataset.design.subject or not _may_make_groups(sampled):
             skipped.append(column)
             continue
         try:
@@ -55,6 +55,17 @@ def scannable(
             skipped.append(column)
         else:
             yield found
+
+
+def _may_make_groups(column: Column) -> bool:
+    """By a sample, since ids and free text may be gigabytes."""
+    if column.lists is not None:
+        return False
+    is_varied = column.is_id and 2 * len(column.labels.names) > len(column.values)
+    if not (is_varied or column.is_prose):
+        return True
+    text = numbers_as_dates(column.name, pa.array(column.labels.names, pa.string()))
+    return bool(pc.mean(pc.match_substring_regex(text, DATE)).as_py() > 0.5)
 
 
 def likely_group_column(dataset: Dataset) -> str | None:
@@ -90,6 +101,7 @@ class _Distinct(NamedTuple):
 class _Places(NamedTuple):
     codes: Ints  # for each distinct value, an index into `names`, or STRAY
     names: list[str]
+    pooled: tuple[str, int] | None = None
 
 
 def grouping(
@@ -116,7 +128,7 @@ def grouping(
     known = _Distinct(text.filter(is_known), sizes[at])
 
     found = by_time = _periods(column, known, dates)
-    if found is None and _could_be_measurement(known):
+    if found is None and _could_be_measurement(known) and not _is_code(column, known):
         saved = encoded.dictionary.filter(is_known)
         is_number = pa.types.is_integer(saved.type) or pa.types.is_floating(saved.type)
         with suppress(Question):  # which mark is the decimal one
@@ -126,10 +138,10 @@ def grouping(
             found = _ranges(known, numbers.astype(np.float64))
     if found is None:
         return _occurring(column, codes, sizes, _categories(text, sizes))
-    places, names = _with_strays(found, known.text)
+    places, names, pooled = _with_strays(found, known.text)
     lookup = np.full(len(text), len(names))
     lookup[at] = places
-    placed = _Places(lookup, [*names, MISSING_NAME])
+    placed = _Places(lookup, [*names, MISSING_NAME], pooled)
     return _occurring(column, codes, sizes, placed, is_trend=by_time is not None)
 
 
@@ -149,11 +161,12 @@ def _periods(column: str, known: _Distinct, order: DateOrder | None) -> _Places 
 
 def _with_strays(found: _Places, text: pa.Array) -> _Places:
     """Each in a group of its own, or all in one if there are many."""
-    codes, names = found
+    codes, names, _ = found
     strays = np.flatnonzero(codes == STRAY)
     if len(strays) > MOST_NAMED:
         codes[strays] = len(names)
-        return _Places(codes, [*names, f"({len(strays):,} others)"])
+        pooled = others_name(len(strays)), len(strays)
+        return _Places(codes, [*names, pooled[0]], pooled)
     cells = text.take(strays).to_pylist()
     names = list(dict.fromkeys([*names, *natural_order(cells)]))
     codes[strays] = [names.index(cell) for cell in cells]
@@ -169,25 +182,32 @@ def _could_be_measurement(known: _Distinct) -> bool:
     return not (are_whole and len(distinct) <= MOST_GROUPS and cases >= 50 * len(distinct))
 
 
+def _is_code(column: str, known: _Distinct) -> bool:
+    """Such as store_id, whose numbers recur and have no order."""
+    return Name.of(column).says_id and 2 * len(known.text) < known.sizes.sum()
+
+
 def _categories(text: pa.Array, sizes: Ints) -> _Places:
-    # Far more than can be shown are named, so that spellings of one name are counted together.
+    # Far more than are kept are named, so that spellings of one name are counted together.
     order = pc.sort_indices(
         pa.table([-sizes, text], ["size", "text"]), [("size", "ascending"), ("text", "ascending")]
     )
-    named = order.to_numpy()[: 100 * MOST_GROUPS]
+    named = order.to_numpy()[: max(100 * MOST_GROUPS, np.count_nonzero(sizes >= FEWEST_IN_GROUP))]
     names = [class_name(each) or MISSING_NAME for each in text.take(named).to_pylist()]
     totals: dict[str, int] = {}
     for name, size in zip(names, sizes[named].tolist(), strict=True):
         totals[name] = totals.get(name, 0) + size
     present = sorted(totals.keys() - {MISSING_NAME}, key=lambda name: (-totals[name], name))
-    kept = present if len(present) <= MOST_GROUPS else present[: MOST_GROUPS - 1]
+    testable = min(sum(totals[name] >= FEWEST_IN_GROUP for name in present), MOST_TESTED)
+    most = max(MOST_GROUPS - 1, testable)
+    kept = present if len(present) <= most + 1 else present[:most]
     others = len(present) - len(kept) + len(text) - len(named)
-    groups = [*natural_order(kept), f"({others:,} others)", MISSING_NAME]
+    groups = [*natural_order(kept), others_name(others), MISSING_NAME]
     place = {name: index for index, name in enumerate(groups)}
     lookup = np.full(len(text), len(kept))
     lookup[named] = [place.get(name, len(kept)) for name in names]
     lookup[pc.equal(text, "").to_numpy(False)] = len(kept) + 1
-    return _Places(lookup, groups)
+    return _Places(lookup, groups, (others_name(others), others))
 
 
 def _ranges(known: _Distinct, numbers: Floats) -> _Places | None:
@@ -239,4 +259,4 @@ def _occurring(
     is_used = np.bincount(places.codes, sizes, len(names)) > 0
     renumbered: Ints = (np.cumsum(is_used) - 1).astype(np.int8 if len(names) < 128 else np.int16)
     used = tuple(name for name, occurs in zip(names, is_used, strict=True) if occurs)
-    return Grouping(column, gather(renumbered[places.codes], codes), used, is_trend)
+    return Grouping(column, gather(renumbered[places.codes], codes), used, is_trend, places.pooled)

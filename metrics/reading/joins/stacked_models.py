@@ -65,6 +65,21 @@ def find_stack(
     return stack
 
 
+def model_names(layout: Layout, stack: Stack | None) -> list[tuple[str, str] | None]:
+    """For each model, the column that names it and its name there. A version is no other model."""
+    if stack:
+        return [(stack.column, name) for name in stack.rows for _ in layout.models]
+    choices = layout.cast.choices
+    columns = [
+        column
+        for column in layout.unused
+        if column.name == choices.model_column
+        or (choices.model_column is None and _is_plainly_models(column))
+        if len(column.labels.names) == 1 and "version" not in column.title.words
+    ]
+    return [(columns[0].name, columns[0].labels.names[0]) if columns else None] * len(layout.models)
+
+
 def _find(
     grid: Grid, layout: Layout, choices: Choices, truth: Labels, count: Floats | None
 ) -> Stack | None:

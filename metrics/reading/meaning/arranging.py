@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, total
+from ...core.arrays import Floats, Ints, Mask, total
 from ...core.design import Design
 from ...core.errors import InputError, counted, listed, quoted
+from ...core.estimate import Estimate, proportion
 from ...core.memo import Memo
 from ...core.notes import ROWS_LEFT_OUT, Note
-from ...core.predictions import Predictions
+from ...core.predictions import Omitted, Predictions
 from ...core.sampling import Sampling
 from ...core.voices import option
 from ..cells.grid import Where
@@ -40,6 +41,8 @@ class Arranged:
     columns: DesignColumns = field(default_factory=DesignColumns)
     split: Split | None = None
     pooled: Pooled | None = None
+    omitted: Omitted | None = None  # of all the parts
+    unmatched: int = 0  # cases that a join, or another stacked model, lacks
     _memo: Memo = field(default_factory=Memo)
 
     def rows_of(self, part: str) -> Ints:
@@ -52,6 +55,35 @@ class Arranged:
         if name is None:
             return self.whole
         return self._memo("part", name, lambda: self.whole.take(self.rows_of(name)))
+
+    @property
+    def completeness(self) -> dict[str, Estimate]:
+        """Of the rows reported on: the shares that are matched, labelled, scored and answered."""
+        rows = self.part(self.design.reported_on)
+        judged = rows.cases if self.pooled is None else self._is_reported(self.pooled.rows).sum()
+        positives = round(total(rows.truth, rows.sampling.count) / rows.cases * judged)
+        unlabelled = unscored = unanswered = unscored_positives = 0
+        if (omitted := self.omitted) is not None:
+            cases = omitted.cases * self._is_reported(omitted.rows)
+            unlabelled, cases = cases[~omitted.has_truth].sum(), cases * omitted.has_truth
+            unscored, unanswered = cases[~omitted.is_scored].sum(), cases[omitted.is_scored].sum()
+            unscored_positives = cases[omitted.is_positive].sum()
+        sizes = np.cumsum([judged, unanswered, unscored, unlabelled]).tolist()
+        names = "share_answered", "share_scored", "share_labelled"
+        shares = dict(zip(names, map(proportion, sizes, sizes[1:]), strict=True))
+        if rows.is_binary:
+            every = positives + int(unscored_positives)
+            shares["share_of_positives_scored"] = proportion(positives, every)
+        if self.unmatched:
+            matched = self.whole.cases + self.whole.rows_left_out
+            shares["share_matched"] = proportion(matched, matched + self.unmatched)
+        return shares
+
+    def _is_reported(self, positions: Ints) -> Mask:
+        if self.split is None or self.design.reported_on is None:
+            return np.ones(len(positions), np.bool_)
+        labels = self.split.labels
+        return np.asarray(labels.codes[positions] == labels.names.index(self.design.reported_on))
 
 
 def arrange(
@@ -68,7 +100,7 @@ def arrange(
             raise InputError(f"{option(name)} needs a {needed} column ({option(needed)}).")
     parts, weights, subjects = columns.split, columns.weights, columns.subjects
     if not (parts or weights or subjects):
-        return usable, Arranged(usable, columns=columns)
+        return usable, Arranged(usable, columns=columns, omitted=usable.omitted)
 
     whole, split, reported, tuned, pooled = usable, None, None, None, None
     if parts:
@@ -95,7 +127,7 @@ def arrange(
         subjects.column if subjects else None,
         per_subject=choices.per_subject,
     )
-    arranged = Arranged(whole, design, columns, split, pooled)
+    arranged = Arranged(whole, design, columns, split, pooled, usable.omitted)
     rows = arranged.part(reported)
     if subjects:
         design = replace(design, subjects=rows.sampling.subjects or rows.cases)

@@ -25,7 +25,7 @@ from .non_classes import without_abstentions, without_ignored
 from .outputs import Output
 from .recipes import Recipe, reversed_model
 from .score_kinds import with_kinds
-from .usable_rows import usable_rows
+from .usable_rows import omitted_rows, usable_rows
 
 
 class Assembled(NamedTuple):
@@ -60,7 +60,8 @@ def assemble(
     if len(outputs) > MAX_MODELS:
         raise InputError(f"There are {len(outputs)} models; the limit is {MAX_MODELS}.")
     truth, outputs = _agree_on_labels(truth, outputs, choices, spare, notes)
-    kept, left_out, answered = usable_rows(truth, outputs, ignored, count, where, notes)
+    usable, every_truth = usable_rows(truth, outputs, ignored, count, where, notes), truth
+    kept, left_out, answered, _ = usable
     weights = None if count is None else (count[1] if kept is None else count[1][kept])
     if kept is not None:
         truth, outputs = truth.take(kept), [output.take(kept) for output in outputs]
@@ -98,8 +99,9 @@ def assemble(
         )
     codes = truth.recoded(truth.names, classes).codes
     models = tuple(replace(m, share_answered=s) for m, s in zip(models, answered, strict=True))
+    omitted = omitted_rows(usable, every_truth, ignored, count and count[1], classes[-1])
     predictions = Predictions(
-        codes, classes, models, Sampling.of(whole), kept, left_out, tuple(notes)
+        codes, classes, models, Sampling.of(whole), kept, left_out, tuple(notes), omitted
     )
     if basis in ("custom", "guess"):
         _check_guess(predictions)

@@ -14,7 +14,7 @@ from ..cells.label_sets import as_combinations, classes_for, with_label
 from ..cells.labels import Labels
 from ..cells.numerals import parse_lists, read_numbers
 from ..choices import NONE, Choices
-from ..joins.stacked_models import Stack, find_stack, unstacked
+from ..joins.stacked_models import Stack, find_stack, model_names, unstacked
 from ..roles.layout import Layout, ModelColumns
 from ..roles.truth_labels import read_truth
 from .advice import advise, check_row_per_case, check_stray_rows
@@ -33,6 +33,7 @@ class SavedModel(NamedTuple):
 
     columns: ModelColumns
     recipe: Recipe
+    named: tuple[str, str] | None = None  # a column that names the model, and its name there
 
 
 class Extracted(NamedTuple):
@@ -95,7 +96,9 @@ def extract(
     # A small test set, or one pooled by subject, can be perfect where the file as a whole is not.
     notes += check_plausible(layout, usable)
     found = found.with_notes((*notes, *found.notes), found.rows_left_out + left_out)
-    return Extracted(found, arranged, grid, stack, tuple(map(SavedModel, models, recipes)), count)
+    arranged = replace(arranged, unmatched=left_out)
+    saved = tuple(map(SavedModel, models, recipes, model_names(layout, stack)))
+    return Extracted(found, arranged, grid, stack, saved, count)
 
 
 def _of_label(grid: Grid, predicted: Labels, label: str) -> Labels:

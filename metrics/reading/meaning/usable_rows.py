@@ -8,7 +8,7 @@ import numpy as np
 from ...core.arrays import Floats, Ints, Mask, extent, map_chunks
 from ...core.errors import InputError, counted, listed, quoted
 from ...core.notes import ABSTAINED, LABEL_IGNORED, ROWS_LEFT_OUT, Note
-from ...core.predictions import MAX_CASES
+from ...core.predictions import MAX_CASES, Omitted
 from ...core.voices import option
 from ..cells.grid import Where
 from ..cells.labels import MISSING, Labels
@@ -20,6 +20,7 @@ class Usable(NamedTuple):
     kept: Ints | None  # None: all
     left_out: int  # cases
     answered: Sequence[float | None]  # each model's share of the cases, where any abstains
+    unscored: Mask | None = None  # the rows that lack some model's output
 
 
 def usable_rows(
@@ -77,7 +78,25 @@ def usable_rows(
         if cases(is_kept) < asked:
             answered = shares = [cases(rows) / asked for rows in own]
             notes.append(_abstained_note(outputs, shares, cases(is_kept), asked))
-    return Usable(np.flatnonzero(is_kept), total - cases(is_kept), answered)
+    of_outputs = [rows for column, rows in gaps.items() if column != truth.column]
+    unscored = np.logical_or.reduce([np.zeros_like(is_kept), *of_outputs])
+    return Usable(np.flatnonzero(is_kept), total - cases(is_kept), answered, unscored)
+
+
+def omitted_rows(
+    usable: Usable, truth: Labels, ignored: LeftOut | None, count: Floats | None, positive: str
+) -> Omitted | None:
+    if usable.kept is None or usable.unscored is None:
+        return None
+    rows = np.delete(np.arange(len(truth.codes)), usable.kept)
+    codes = truth.codes[rows]
+    return Omitted(
+        rows,
+        np.ones(len(rows), np.int64) if count is None else count[rows].astype(np.int64),
+        (codes != MISSING) & (ignored is None or ~ignored.rows[rows]),
+        ~usable.unscored[rows],
+        np.isin(codes, [at for at, name in enumerate(truth.names) if name == positive]),
+    )
 
 
 def _gaps(truth: Labels, outputs: Sequence[Output], ignored: LeftOut | None) -> dict[str, Mask]:

@@ -109,6 +109,7 @@
  * @property {number} scale
  * @property {string} footing
  * @property {string} tested
+ * @property {string} yes What stands for "Yes".
  */
 
 /**

@@ -14,6 +14,7 @@ import { rates } from "./rates.js";
 
 /** @typedef {Counts & Partial<Outcomes>} Tally With or without a review band. */
 
+const NEGLIGIBLE_GAIN = 0.02;
 const FALSE_ALARM = ["false alarm", "false alarms"];
 /** @param {Tally} counts */
 const total = ({ tn, rn = 0, fp, fn, rp = 0, tp }) => tn + rn + fp + fn + rp + tp;
@@ -158,21 +159,27 @@ export function againstGuessing(real, words) {
     return result("These data cannot tell.", `They need both ${words.positiveCase[1]} and others.`);
   }
   if (precision.value == null) return result("No: here it does nothing.", "It flags nothing, so it catches nothing.");
-  const text = real.fn + real.tn === 0 ? "No: flagging everything needs no model." : verdict(precision, recall, rate);
+  const text = real.fn + real.tn === 0 ? "No: flagging everything needs no model." : verdict(precision, recall, rate, words.yes);
   const mistakes =
     real.fp > real.tp ? " Its false alarms outnumber its catches, though, so it pays only if a miss is worse." : "";
   return result(text, `Guessing means flagging just as many ${words.case[1]}, at random.${mistakes}`);
 }
 
-/** @param {Estimate} precision @param {Estimate} recall @param {number} rate The precision of guessing. */
-function verdict(precision, recall, rate) {
+/**
+ * Three outcomes, as in `core/verdicts.py`: shown to beat guessing by enough to matter, shown not to, or neither.
+ * @param {Estimate} precision @param {Estimate} recall @param {number} rate The precision of guessing.
+ * @param {string} yes
+ */
+function verdict(precision, recall, rate, yes) {
+  const needed = rate + NEGLIGIBLE_GAIN * Math.min(rate, 1 - rate);
   if (precision.high < rate) return "No: guessing would catch more.";
-  if (precision.low == null || precision.low <= rate) return "Not clearly: guessing could do as well.";
+  if (precision.high < needed) return "No: guessing would catch about as many.";
+  if (precision.low == null || precision.low <= needed) return "Cannot tell: guessing could do as well.";
   if (recall.value < 0.1) return `Barely: it beats guessing, but catches only ${percent(recall.value, 0)}.`;
   const times = precision.value / rate;
-  if (times < 2) return "Yes: it catches more than guessing would.";
+  if (times < 2) return `${yes}: it catches more than guessing would.`;
   const shown = times < 10 ? Number(times.toFixed(1)) : whole(Math.round(times));
-  return `Yes: it catches ${shown} times as many as guessing.`;
+  return `${yes}: it catches ${shown} times as many as guessing.`;
 }
 
 /** @param {Counts} real @param {Words} words @param {Counts} [kept] At the lower end of a review band. */
