@@ -35,7 +35,7 @@ def _verdict(found: Calibration | NoCalibration, question: str) -> Answer:
     text, detail = {
         "calibrated": (
             f"Yes: {example}.",
-            "That is the widest gap found, and the test is large enough to rule out a big one.",
+            "No broad range of scores is further off, and a big gap is ruled out.",
         ),
         "miscalibrated": (
             f"No: {example}.",

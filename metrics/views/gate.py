@@ -57,7 +57,7 @@ def yes(analysis: Analysis) -> str:
     """What stands for "Yes", where beating a guess would read as a pass that was not given."""
     checked = check_of(analysis)
     is_passed = checked is None or (isinstance(checked[1], Gate) and checked[1].passed)
-    return "Yes" if is_passed else "It did not pass its check, but it does beat those"
+    return "Yes" if is_passed else "Better than those, though it did not pass its check"
 
 
 def sentence(gate: Gate, voice: Voice = as_control) -> str:
@@ -228,6 +228,6 @@ def _limit(check: Check) -> str:
 def _change(check: Check) -> str:
     show, before, now = _format(check), check.reference.value, check.new.value
     if check.limit is not None:
-        return f"{_subject(check)} is {show(now)}, against a limit of {_limit(check)}"
+        return f"{_subject(check)} is {show(now)} against a limit of {_limit(check)}"
     way = "fell" if (now or 0) < (before or 0) else "rose"
     return f"{_subject(check)} {way} from {show(before)} to {show(now)}"

@@ -102,12 +102,17 @@ def verdict(
     if untold == every:
         text = f"Cannot tell: no group is clearly worse, but each has too few {cases} to be sure."
         return Answer(text, (), support, question)
-    text = (
-        f"Cannot tell for {untold:,} of the {every:,} groups, which have too few {cases}. "
-        f"Of the other {every - untold:,}, none does much worse."
-    )
     names = joined([named(group.value) for group in unsure], 8)
-    return Answer(text, [f"Too few to tell: {names}."], support, question)
+    return Answer(
+        f"No group is clearly worse, but {_untold(untold, every, cases)}.",
+        [f"Cannot tell for {names}. Elsewhere, a gap that matters is ruled out."],
+        support,
+        question,
+    )
+
+
+def _untold(groups: int, every: int, cases: str) -> str:
+    return f"{groups:,} of the {every:,} {'has' if groups == 1 else 'have'} too few {cases} to tell"
 
 
 def weakest_first(groups: Sequence[GroupResult]) -> list[GroupResult]:
@@ -123,7 +128,7 @@ def _is_weak(group: GroupResult) -> bool:
 
 def largest_gaps(groups: Sequence[GroupResult], overall: ModelResult) -> list[Facts]:
     """Among the values that are known to within 50 points: the others' extremes are noise."""
-    gaps = []
+    gaps, differing = [], {g.value for g in groups if g.verdict in ("worse", "better", "mixed")}
     for key, name in list(_measures(overall).items())[:3]:
         found = {group.value: _estimates(group.result)[key] for group in groups}
         known = sorted(
@@ -134,7 +139,8 @@ def largest_gaps(groups: Sequence[GroupResult], overall: ModelResult) -> list[Fa
         )
         if len(known) > 1 and known[0][0] < known[-1][0]:
             (low, _, top_of_low, worst), (high, foot_of_high, _, best) = known[0], known[-1]
-            chance = "; could be chance" if top_of_low >= foot_of_high else ""
+            is_clear = top_of_low < foot_of_high and differing & {worst, best}
+            chance = "" if is_clear else "; could be chance"
             show, which = format_of(key), f"{named(worst)} and {named(best)}{chance}"
             gaps.append(Fact(f"{name}: largest gap", f"{show(low)} vs {show(high)}", which))
     return [Facts(gaps)] if gaps else []
@@ -209,8 +215,7 @@ def weak_spots(scan: Scan, wording: Wording) -> list[Block]:
         text = f"{where} group does much worse than the rest."
         if unsure:
             text = (
-                f"{where} group is clearly worse, but {unsure:,} of the {groups:,} have too few "
-                f"{wording.case[1]} to tell."
+                f"{where} group is clearly worse, but {_untold(unsure, groups, wording.case[1])}."
             )
         return [Answer(text, details, question="Weak spots")]
     first = found[0]

@@ -13,6 +13,7 @@ from metrics.views.cases import defused
 from metrics.views.numbers import decimal, percent
 
 WORDS = {
+    "yes": "Yes",
     "case": ["transaction", "transactions"],
     "positive": "fraud",
     "positiveCase": ["fraud", "frauds"],
@@ -150,7 +151,7 @@ def test_what_a_change_buys(call, after, expected):
         ((982, 0, 18, 0), "No"),
         ((0, 982, 0, 18), "No"),
         ((0, 982, 18, 0), "No"),
-        ((491, 491, 8, 10), "Not clearly"),
+        ((491, 491, 8, 10), "Cannot tell"),
         ((9_795, 5, 195, 5), "Barely"),
         ((9, 1, 0, 0), "These data"),
     ],

@@ -159,7 +159,8 @@ export function againstGuessing(real, words) {
     return result("These data cannot tell.", `They need both ${words.positiveCase[1]} and others.`);
   }
   if (precision.value == null) return result("No: here it does nothing.", "It flags nothing, so it catches nothing.");
-  const text = real.fn + real.tn === 0 ? "No: flagging everything needs no model." : verdict(precision, recall, rate, words.yes);
+  const text =
+    real.fn + real.tn === 0 ? "No: flagging everything needs no model." : verdict(precision, recall, rate, words.yes);
   const mistakes =
     real.fp > real.tp ? " Its false alarms outnumber its catches, though, so it pays only if a miss is worse." : "";
   return result(text, `Guessing means flagging just as many ${words.case[1]}, at random.${mistakes}`);
