@@ -4,7 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.widgets import frame, routes, server
+from pages.server import middleware, routes
+from pages.widgets import frame
 
 PAGES = Path(__file__).with_name("pages")
 
@@ -25,4 +26,6 @@ def main() -> None:
     frame.run(page)
 
 
-app = st.App(main, routes=routes.ROUTES, middleware=server.MIDDLEWARE, lifespan=server.lifespan)
+app = st.App(
+    main, routes=routes.ROUTES, middleware=middleware.MIDDLEWARE, lifespan=middleware.lifespan
+)

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from tests import check_trials, designs, trials
+from tests.simulation import check_trials
+from tests.simulation import designs, trials
 
 RUNS = int(sys.argv[1]) if sys.argv[1:] else 400
 CLAIMS = (trials.intervals, trials.differences, trials.false_verdicts)

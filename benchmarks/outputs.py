@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.csv
 from sklearn import metrics as sk
 
-from metrics.analysis import Analysis
+from metrics.analysis.analysis import Analysis
+from metrics.analysis.request import Request
 from metrics.reading.dataset import Source, load
-from metrics.request import Request
 from metrics.views.cases import safe_csv
 from tests.browser.driver import CUTLINE
 

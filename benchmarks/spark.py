@@ -11,7 +11,7 @@ from pyspark.ml.evaluation import BinaryClassificationEvaluator
 from pyspark.sql import SparkSession
 
 import metrics
-from tests.test_counts import QUERY
+from tests.engines.test_counts import QUERY
 
 from .measure import Result, agree, timed, two_classes
 

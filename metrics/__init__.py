@@ -12,25 +12,22 @@ from typing import Any
 
 import numpy as np
 
-from .analysis import Analysis
-from .api import parts
-from .api.checked import Checked
+from .analysis.analysis import Analysis
+from .analysis.options import request_from
+from .api import results
 from .api.commands import check, report
-from .api.evaluation import Evaluation
+from .api.evaluation import Evaluation, LabelsEvaluation, evaluated
 from .api.keywords import as_options
-from .api.labels import LabelsEvaluation, evaluated
-from .api.parts import Calibration, Choice, NoCalibration, RateTest
-from .asking import request_from
+from .api.results import Calibration, Checked, Choice, NoCalibration, RateTest
 from .core.comparison import Comparison
-from .core.errors import InputError, Question
-from .core.estimate import Estimate
 from .core.groups import GroupResult
-from .core.rules import OUTCOMES, Goal
-from .core.voices import option
-from .reading.choices import Coding, Pooling, ScoreKind, Spelling
-from .reading.extras.periods import DateOrder
-from .reading.from_arrays import from_arrays, named_columns
-from .reading.from_matrices import from_matrices, is_multilabel
+from .core.intervals import Estimate
+from .core.messages import InputError, Question
+from .core.objective import OUTCOMES, Goal
+from .core.option_names import option
+from .reading.derived.periods import DateOrder
+from .reading.from_arrays import from_arrays, from_matrices, is_multilabel, named_columns
+from .reading.options import Coding, Pooling, ScoreKind, Spelling
 
 __all__ = [
     "Checked",
@@ -148,7 +145,7 @@ def calibration(
     real_rate: float | None = None,
 ) -> Calibration | NoCalibration:
     """Whether the scores can be read as chances."""
-    return parts.calibration_of(_of_one_model(locals()))
+    return results.calibration_of(_of_one_model(locals()))
 
 
 def compare(
@@ -233,7 +230,7 @@ def weak_spots(
 ) -> list[RateTest]:
     """The groups in these columns whose error rates are clearly worse, the surest first."""
     analysis = _of_one_model(locals())
-    return parts.spots(analysis.scan(analysis.request.by).spots, analysis)
+    return results.spots(analysis.scan(analysis.request.by).spots, analysis)
 
 
 def _analysis(keywords: Mapping[str, Any], *, takes_labels: bool = False) -> Analysis:

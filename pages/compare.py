@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import streamlit as st
 
-from metrics.analysis import Analysis
-from metrics.multilabel import Multilabel
-from metrics.rivalry import Rivalry
-from metrics.views import comparison, footing, notes
-from pages.widgets import all_labels, cases, fields, header, stage
-from pages.widgets.tab import Tab
+from metrics.analysis.analysis import Analysis
+from metrics.analysis.compare import Rivalry
+from metrics.analysis.multilabel import Multilabel
+from metrics.views import comparison, notes
+from pages.server.tab import Tab
+from pages.widgets import all_labels, cases, component, fields, header
 
 FOOTINGS = {"workload": "Equal workload", "recall": "Equal recall", "own": "Each at its own best"}
 
@@ -40,7 +40,7 @@ def show_leaders(tab: Tab, analysis: Analysis) -> None:
         tab.destination = "explore"
 
     curves = analysis.remember("curves", None, lambda: comparison.curves(predictions, results))
-    stage.show(
+    component.show(
         "leaders", [comparison.leaderboard(predictions, results), *curves], {"model": explore}
     )
 
@@ -75,12 +75,12 @@ def page() -> None:
     with spinner, st.spinner("Comparing the models row by row…"):
         pair = Rivalry(analysis).comparison
     with top:
-        stage.show(
+        component.show(
             "verdict", [notes.of_rivals(analysis), comparison.verdict(analysis.predictions, pair)]
         )
-    stage.show(
+    component.show(
         f"footing-{terms}-{analysis.model_index}",
-        footing.blocks(analysis),
+        comparison.blocks(analysis),
         {"target": lambda target: tab.edit("contest", target=target), "only": tab.asker("only")},
     )
     if (only := tab.asked.get("only")) is not None:

@@ -4,17 +4,18 @@ from dataclasses import replace
 
 import streamlit as st
 
-from metrics.analysis import Analysis
-from metrics.core.errors import InputError
-from metrics.multilabel import Multilabel
-from metrics.request import with_entry
-from metrics.views import calibration, decision, notes, what_if
+from metrics.analysis.analysis import Analysis
+from metrics.analysis.multilabel import Multilabel
+from metrics.analysis.request import with_entry
+from metrics.core.messages import InputError
+from metrics.views import calibration, decision, decision_support, notes
 from metrics.views.cases import safe_csv
 from metrics.views.decision_support import support
 from metrics.views.numbers import threshold_text
 from metrics.views.wording import Wording
-from pages.widgets import aim_form, aims, all_labels, download, fields, header, stage, text
-from pages.widgets.tab import Tab
+from pages.server import url_state
+from pages.server.tab import Tab
+from pages.widgets import all_labels, component, fields, goal_form, header, text
 
 
 def act(tab: Tab, analysis: Analysis) -> None:
@@ -33,12 +34,12 @@ def act(tab: Tab, analysis: Analysis) -> None:
                 icon=":material/check:" if is_in_force else None,
                 disabled=is_in_force,
             ):
-                request = replace(tab.request, aim=tab.request.aim or aim_form.USUAL)
+                request = replace(tab.request, aim=tab.request.aim or goal_form.USUAL)
                 if len(cuts) > 1 or analysis.clear_below is not None:
                     request = request.with_band(analysis.scope, cuts[0] if len(cuts) > 1 else None)
                 tab.set(request.at_threshold(analysis.scope, cuts[-1]))
                 st.rerun()
-        download.button(
+        component.button(
             "decisions",
             f"Download the file with decisions at {_written(in_force)}",
             f"decisions-at-{_written(in_force).replace(' ', '-')}.csv",
@@ -58,7 +59,7 @@ def real_rate(tab: Tab, analysis: Analysis, *, has_answer: bool) -> None:
     tested, caught, rate = analysis.as_tested, analysis.caught, analysis.design.real_rate
 
     def edit(percent: float | None) -> None:
-        share = aims.as_share(percent) or None
+        share = url_state.as_share(percent) or None
         tab.edit(real_rate=None, real_rates=with_entry(tab.request.real_rates, caught, share))
 
     title = "What if positives are rarer or commoner in real use?"
@@ -66,14 +67,14 @@ def real_rate(tab: Tab, analysis: Analysis, *, has_answer: bool) -> None:
         fields.optional_number(
             "rate",
             "The real rate (%)",
-            aims.as_percent(rate),
+            url_state.as_percent(rate),
             edit,
             fields.INNER_PERCENT,
             placeholder=f"{100 * tested.class_sizes[1] / tested.total:.3g}, as in this file",
             width=220,
         )
         if has_answer:
-            stage.show("rate", what_if.real_rate(analysis))
+            component.show("rate", decision_support.real_rate(analysis))
 
 
 def top_of_the_list(tab: Tab, analysis: Analysis) -> None:
@@ -83,21 +84,23 @@ def top_of_the_list(tab: Tab, analysis: Analysis) -> None:
             fields.number(
                 "top",
                 "Share checked (%)",
-                aims.as_percent(request.top_share) or 100.0,
-                lambda typed: tab.edit(top_share=aims.as_share(typed)),
+                url_state.as_percent(request.top_share) or 100.0,
+                lambda typed: tab.edit(top_share=url_state.as_share(typed)),
                 min_value=0.001,
                 max_value=100.0,
                 step=1.0,
                 width=220,
             )
             sweep, positives = predictions.sweep(analysis.model), Wording.of(analysis).positives
-            stage.show("top", what_if.top_of_the_list(sweep, request.top_share, positives[1]))
+            component.show(
+                "top", decision_support.top_of_the_list(sweep, request.top_share, positives[1])
+            )
 
 
 def decide(tab: Tab, analysis: Analysis) -> None:
-    stage.show("notes", [notes.beside(analysis)])
+    component.show("notes", [notes.beside(analysis)])
     with st.container(key="cl-card-aim"):
-        aim_form.ask(tab, analysis)
+        goal_form.ask(tab, analysis)
     try:
         with st.spinner("Searching every threshold…"):
             answer = decision.answer(analysis)
@@ -107,9 +110,9 @@ def decide(tab: Tab, analysis: Analysis) -> None:
             real_rate(tab, analysis, has_answer=False)
         return
     with st.container(key="cl-card-answer"):
-        stage.show("choice", [answer])
+        component.show("choice", [answer])
         act(tab, analysis)
-    stage.show("support", support(analysis))
+    component.show("support", support(analysis))
     real_rate(tab, analysis, has_answer=True)
     top_of_the_list(tab, analysis)
 
@@ -140,7 +143,7 @@ def page() -> None:
         and (fold := st.expander(calibration.QUESTION, not is_binary, on_change="rerun")).open
     ):
         with fold:
-            stage.show("calibration", [calibration.details(analysis, "")])
+            component.show("calibration", [calibration.details(analysis, "")])
 
 
 page()

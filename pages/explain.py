@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from metrics.multilabel import Multilabel
-from metrics.request import with_entry
-from metrics.views import explain, gate
-from metrics.views.verdicts import verdicts
-from pages.widgets import all_labels, header, presenter, saving, stage
+from metrics.analysis.multilabel import Multilabel
+from metrics.analysis.request import with_entry
+from metrics.views import check, explain
+from metrics.views.findings import verdicts
+from pages.widgets import all_labels, component, header, presenter, saving
 
 SLOW_ROWS = 200_000
 
@@ -30,12 +30,12 @@ def page() -> None:
     # On a large file the verdicts take a while the first time, so the story does not wait for them.
     shown = scope, tab.request.reading, tab.request.aim, tab.request.by
     is_early = len(analysis.predictions.truth) > SLOW_ROWS and tab.asked.get("judged") != shown
-    blocks = [*gate.on_other_data(analysis), *explain.summary(analysis, with_tour=True)]
+    blocks = [*check.on_other_data(analysis), *explain.summary(analysis, with_tour=True)]
     blocks += [] if is_early else verdicts(analysis)
     if analysis.predictions.is_binary:
-        stage.show_live("explain", blocks, analysis, {"pin": pin})
+        component.show_live("explain", blocks, analysis, {"pin": pin})
     else:
-        stage.show(f"explain-{analysis.model_index}", blocks)
+        component.show(f"explain-{analysis.model_index}", blocks)
     if is_early:
         verdicts(analysis)
         tab.asked["judged"] = shown

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import streamlit as st
 
-from metrics.analysis import Analysis
-from metrics.core.errors import counted
-from metrics.multilabel import Multilabel
+from metrics.analysis.analysis import Analysis
+from metrics.analysis.multilabel import Multilabel
+from metrics.core.messages import counted
 from metrics.views import multiclass
 from metrics.views.cases import safe_csv
 from metrics.views.explorer import explorer, explorer_detail
 from metrics.views.notes import every_note
 from metrics.views.numbers import threshold_text
 from metrics.views.words import named
-from pages.widgets import all_labels, cases, download, header, stage, text
-from pages.widgets.tab import Tab
+from pages.server.tab import Tab
+from pages.widgets import all_labels, cases, component, header, text
 
 
 def two_classes(tab: Tab, analysis: Analysis) -> None:
@@ -26,7 +26,7 @@ def two_classes(tab: Tab, analysis: Analysis) -> None:
 
     blocks = every_note(analysis), explorer(analysis), explorer_detail(analysis)
     handlers = {name: tab.asker(name) for name in ("cell", "unused")}
-    stage.show_live("explorer", blocks, analysis, handlers | {"reverse": reverse})
+    component.show_live("explorer", blocks, analysis, handlers | {"reverse": reverse})
 
 
 def many_classes(tab: Tab, analysis: Analysis) -> None:
@@ -36,8 +36,8 @@ def many_classes(tab: Tab, analysis: Analysis) -> None:
     )
     handlers = {name: tab.asker(name) for name in ("cell", "search", "unused", "matrix")}
     handlers["class"] = lambda index: tab.show_class(classes[index])
-    stage.show_live("overview", [every_note(analysis), *blocks], analysis, handlers)
-    download.send_if_asked(
+    component.show_live("overview", [every_note(analysis), *blocks], analysis, handlers)
+    component.send_if_asked(
         "matrix",
         "confusion-matrix.csv",
         lambda: safe_csv(multiclass.whole_matrix(analysis.predictions, analysis.result)),

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import streamlit as st
 
-from metrics.analysis import Analysis
-from metrics.core.errors import InputError, Question
-from metrics.reading.extras.periods import DateOrder
-from metrics.request import Group, with_entry
+from metrics.analysis.analysis import Analysis
+from metrics.analysis.request import Group, with_entry
+from metrics.core.messages import InputError, Question
+from metrics.reading.derived.periods import DateOrder
 from metrics.views import groups, notes
 from metrics.views.blocks import Text
 from metrics.views.wording import Wording
-from pages.widgets import all_labels, fields, header, stage, text
-from pages.widgets.tab import Tab
+from pages.server.tab import Tab
+from pages.widgets import all_labels, component, fields, header, text
 
 DATE_ORDERS = {"day-first": "Day first", "month-first": "Month first"}
 ADD_COLUMNS = (
@@ -62,7 +62,7 @@ def show_groups(tab: Tab, analysis: Analysis, column: str) -> None:
         if name in names:  # and not the rest of a very long list
             explore(tab, column, name)
 
-    stage.show(f"groups-{hash((column, names)):x}", blocks, {"group": open_group})
+    component.show(f"groups-{hash((column, names)):x}", blocks, {"group": open_group})
 
 
 def show_weak_spots(tab: Tab, analysis: Analysis) -> None:
@@ -72,7 +72,7 @@ def show_weak_spots(tab: Tab, analysis: Analysis) -> None:
     except InputError as error:
         text.problem(error)
         return
-    stage.show(
+    component.show(
         "spots",
         groups.weak_spots(scan, Wording.of(analysis)),
         {"spot": lambda spot: explore(tab, *spot)},
@@ -103,7 +103,7 @@ def page() -> None:
             tab.edit(is_scanning=not is_scanning)
             st.rerun()
 
-    stage.show("notes", [notes.beside(analysis, "counts")])
+    component.show("notes", [notes.beside(analysis, "counts")])
     if is_scanning:
         show_weak_spots(tab, analysis)
     if column is not None:

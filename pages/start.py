@@ -5,7 +5,8 @@ from itertools import chain
 import streamlit as st
 
 from metrics.samples import SAMPLES
-from pages.widgets import header, intake, open_work, question, saving, served, session, stage, text
+from pages.server import load_job, session
+from pages.widgets import component, header, intake, open_work, reading_form, saving, text
 
 WELCOME = """<div class="cl-welcome"><h1>See what your classifier does at every threshold</h1>
 <p>Drop in a model's predictions, drag the threshold, and watch what it catches and misses.</p>
@@ -39,16 +40,16 @@ with st.container(key="cl-start"):
     for sample, column in zip(SAMPLES.values(), chain(*rows), strict=False):
         with column, st.container(key=f"cl-card-example-{sample.key}", height="stretch"):
             if st.button(f"Open {sample.title[0].lower()}{sample.title[1:]}", type="tertiary"):
-                open_work.resume(tab, served.example(sample.key))
+                open_work.resume(tab, load_job.example(sample.key))
             text.html(EXAMPLE, sample.about, sample.credit)
 
     # An empty stage fetches the charts' scripts while the visitor is still choosing a file.
-    stage.show("preload", [])
+    component.show("preload", [])
     with outcome:
         if tab.saved and not intake.is_reading(tab):
             saving.ask_for_data(tab, tab.saved)
         if problem := intake.unsettled(tab):
-            question.settle(tab, problem)
+            reading_form.settle(tab, problem)
         elif tab.attempt:
             intake.wait_for_end(tab)
             st.rerun()

@@ -4,7 +4,7 @@ import doctest
 from pathlib import Path
 
 from metrics.cli import report
-from metrics.core.catalogue import METRICS
+from metrics.core.registry import METRICS
 
 DOCS = Path(__file__).parents[1] / "docs"
 

@@ -3,7 +3,7 @@ interface Window {
   Plotly?: import("../../metrics/views/web/chart.js").Plotly;
   cutlinePlotly?: Promise<import("../../metrics/views/web/chart.js").Plotly>;
   cutlineAddress?: import("../../pages/widgets/address.js").AddressState;
-  cutlineOutbox?: import("../../pages/widgets/outbox.js").Outbox;
+  cutlineOutbox?: import("../../pages/server/outbox.js").Outbox;
   cutlineDownload?: string;
   cutlineUpload?: XMLHttpRequest;
 }

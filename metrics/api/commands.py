@@ -4,16 +4,15 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Unpack, cast
 
-from ..core.errors import InputError, quoted, speaking
-from ..core.voices import as_report_keyword
-from ..places import WHAT, check_places
+from ..analysis.output import WHAT, check_places
+from ..core.messages import InputError, quoted, speaking
+from ..core.option_names import as_report_keyword
 from ..reading.engines.routing import Lazy, is_lazy
 from ..reading.formats.frames import Frame, indexed_alike
 from ..reading.formats.sources import Source
-from .checked import Checked
-from .evaluation import Evaluation, Origin
+from .evaluation import Evaluation, Origin, evaluated
 from .keywords import FilePath, ReadingOptions, ReportOptions, as_options, as_path, check_keywords
-from .labels import evaluated
+from .results import Checked
 
 Data = FilePath | Frame | Lazy
 Sources = Data | Sequence[Data] | Iterator[Data] | Mapping[str, Data]
@@ -25,7 +24,7 @@ def report(source: Sources, **options: Unpack[ReportOptions]) -> Evaluation:
     `source` is a path or a pandas, Polars or Arrow table; a list of them; or a mapping from names.
     A lazy DuckDB, Polars, Ibis or Spark frame stays in its engine, which does the counting.
     """
-    from ..opening import opened
+    from ..saved.loading import opened
 
     check_keywords("report", options, ReportOptions.__annotations__)
     with speaking(as_report_keyword):
@@ -45,13 +44,13 @@ def check(
     source: Sources, against: FilePath, *, margin: float = 0, **options: Unpack[ReadingOptions]
 ) -> Checked:
     """What `cutline check` does: new predictions against a saved analysis. See `.passed`."""
-    from .. import opening
+    from ..saved import loading
 
     check_keywords("check", options, ["against", "margin", *ReadingOptions.__annotations__])
     with speaking(as_report_keyword):
         given = as_options({**options, "against": against or "", "margin": margin or 0})
         saved, allowed = given.pop("against"), given.pop("margin")
-        return Checked.of(*opening.check(_sources(source), saved, allowed, given))
+        return Checked.of(*loading.check(_sources(source), saved, allowed, given))
 
 
 def _sources(given: object) -> list[Source]:

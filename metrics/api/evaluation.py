@@ -6,19 +6,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from ..analysis import Analysis
-from ..core import findings
-from ..core.errors import InputError, counted, listed, quoted, speaking
-from ..core.estimate import Estimate
-from ..core.exact_curve import exact_curve
-from ..core.voices import Voice, as_keyword, as_report_keyword, option
-from ..evaluating import evaluation_of
-from ..places import check_places
-from ..reading.cells.conventions import find_class
+from ..analysis.analysis import Analysis
+from ..analysis.multilabel import Multilabel
+from ..analysis.output import check_places
+from ..analysis.results import evaluation_of
+from ..core.curves import exact_curve
+from ..core.intervals import Estimate
+from ..core.messages import InputError, counted, listed, quoted, speaking
+from ..core.option_names import Voice, as_keyword, as_report_keyword, option
+from ..core.results import Evaluation as CoreEvaluation
+from ..core.results import LabelsEvaluation as CoreLabelsEvaluation
 from ..reading.formats.sources import Source
-from . import parts
+from ..reading.table.labels import find_class
 from .keywords import FilePath, as_options, as_path
-from .shown import Shown
+from .results import Shown, comparisons, findings, in_brief, model_result, voiced, whole_in_brief
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,7 +51,7 @@ class Explorer(NamedTuple):
         return self.html
 
 
-class Evaluation(Shown, findings.Evaluation):
+class Evaluation(Shown, CoreEvaluation):
     """It keeps its data for `curve`, `show`, `save` and `save_html`. A pickle does not."""
 
     __slots__ = ("_glimpse", "_origin")
@@ -63,14 +64,14 @@ class Evaluation(Shown, findings.Evaluation):
         made = cls.like(
             found,
             analysis,
-            notes=parts.voiced(found.notes, voice),
+            notes=voiced(found.notes, voice),
             models=tuple(
-                parts.model_result(*pair, voice) for pair in zip(found.models, models, strict=True)
+                model_result(*pair, voice) for pair in zip(found.models, models, strict=True)
             ),
             findings=tuple(
-                parts.findings(*pair, voice) for pair in zip(found.findings, models, strict=True)
+                findings(*pair, voice) for pair in zip(found.findings, models, strict=True)
             ),
-            comparisons=parts.comparisons(found.comparisons, analysis),
+            comparisons=comparisons(found.comparisons, analysis),
         )
         made._origin, made._glimpse = origin, _glimpse(analysis)
         return made
@@ -84,7 +85,7 @@ class Evaluation(Shown, findings.Evaluation):
         about = [counted(self.rows, "row"), task]
         about += [counted(len(self.models), "model")] * (len(self.models) > 1)
         about += [counted(len(self.notes), "note")] * bool(self.notes)
-        lines = [*map(parts.in_brief, self.models[:MOST_IN_REPR])]
+        lines = [*map(in_brief, self.models[:MOST_IN_REPR])]
         lines += ["…"] * (len(self.models) > MOST_IN_REPR)
         return "\n  ".join([f"<Evaluation: {', '.join(about)}", *lines]) + ">"
 
@@ -133,13 +134,13 @@ class Evaluation(Shown, findings.Evaluation):
 
     def save(self, path: FilePath, *, model: str | None = None, positive: object = None) -> None:
         """The analysis, for `check` and `using=`."""
-        from ..keeping import saved_from
+        from ..saved.restore import saved_from
 
         analysis = self._of(model, positive)
         self._write("save", path, lambda: saved_from(analysis).to_bytes())
 
     def _write(self, what: str, path: FilePath, content: Callable[[], bytes]) -> None:
-        from ..writing import write_atomically
+        from ..analysis.output import write_atomically
 
         place = as_path(path)
         with speaking(lambda name, value: "path="):
@@ -197,3 +198,51 @@ def _glimpse(analysis: Analysis) -> list[bytes]:
     """A NumPy array is not copied, and a training loop may fill it again."""
     scores = [each.scores for each in analysis.dataset.predictions.models]
     return [s[:: s.size // WATCHED_SCORES + 1].tobytes() for s in scores if s is not None]
+
+
+def evaluated(analysis: Analysis, origin: Origin = Origin()) -> Evaluation:  # noqa: B008 - it is frozen
+    return (LabelsEvaluation if analysis.dataset.all_labels else Evaluation).of(analysis, origin)
+
+
+class LabelsEvaluation(Evaluation, CoreLabelsEvaluation):
+    """`labels` holds an `Evaluation` for each label, and `overall` each model's averages."""
+
+    @classmethod
+    def of(cls, analysis: Analysis, origin: Origin = Origin()) -> Self:  # noqa: B008 - it is frozen
+        found = Multilabel(analysis).evaluation(lambda label: Evaluation.of(label, origin))
+        made = cls.like(found, analysis, notes=voiced(found.notes, origin.voice))
+        made._origin = origin
+        return made
+
+    def __repr__(self) -> str:
+        about = [counted(self.rows, "row"), counted(len(self.labels), "label")]
+        about += [counted(len(self.notes), "note")] * bool(self.notes)
+        lines = [*map(whole_in_brief, self.overall[:MOST_IN_REPR])]
+        lines += ["…"] * (len(self.overall) > MOST_IN_REPR)
+        return "\n  ".join([f"<Evaluation: {', '.join(about)}", *lines]) + ">"
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each label, model and metric. The figures over all labels have no label."""
+        overall = [((None, each.name, None), each.metrics) for each in self.overall]
+        own = [
+            ((label, whole.name, model.threshold), model.metrics)
+            for label, each in self.labels.items()
+            for whole, model in zip(self.overall, each.models, strict=True)
+        ]
+        return metrics_frame(["label", "model", "threshold"], [*overall, *own])
+
+    def curve(self, model: str | None = None, *, positive: object = None) -> "pd.DataFrame":
+        raise self._needs_label("curve()")
+
+    def _of(self, model: str | None, positive: object) -> Analysis:
+        if positive is not None:
+            raise self._needs_label("show()")
+        analysis, names = self._kept(), [each.name for each in self.overall]
+        if model is not None and str(model) not in names:
+            raise InputError(f"There is no model {quoted(model)}, only {listed(names)}.")
+        return analysis if model is None else analysis.of_each_model[names.index(str(model))]
+
+    def _needs_label(self, call: str) -> InputError:
+        return InputError(
+            f"That is for one label: .labels[{quoted(next(iter(self.labels)))}].{call}"
+        )

@@ -7,12 +7,12 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypedDict, get_args, get_origin, get_type_hints
 
-from ..core.errors import InputError, listed
-from ..core.rules import Goal
-from ..core.voices import option
-from ..reading.cells.labels import class_name
-from ..reading.choices import Coding, Combine, Decimal, Pooling, ScoreKind, Spelling
-from ..reading.extras.periods import DateOrder
+from ..core.messages import InputError, listed
+from ..core.objective import Goal
+from ..core.option_names import option
+from ..reading.derived.periods import DateOrder
+from ..reading.options import Coding, Combine, Decimal, Pooling, ScoreKind, Spelling
+from ..reading.table.labels import class_name
 
 FilePath = str | os.PathLike[str]
 

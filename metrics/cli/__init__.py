@@ -3,10 +3,8 @@
 import click
 
 from .. import __version__
-from .checking import check
-from .console import PlainFailures
-from .dashboard import serve
-from .reporting import report
+from .commands import check, report, serve
+from .streams import PlainFailures
 
 __all__ = ["check", "main", "report", "serve"]
 

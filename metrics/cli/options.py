@@ -5,9 +5,9 @@ from typing import Any, TypeVar, get_args
 
 import click
 
-from ..core.rules import OUTCOMES, Goal
-from ..reading.choices import Coding, Combine, Decimal, Pooling, ScoreKind, Spelling
-from ..reading.extras.periods import DateOrder
+from ..core.objective import OUTCOMES, Goal
+from ..reading.derived.periods import DateOrder
+from ..reading.options import Coding, Combine, Decimal, Pooling, ScoreKind, Spelling
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import cast
 
 from .confusion import Margins, confusion_metrics
-from .estimate import Estimate, undefined
+from .intervals import Estimate, undefined
 from .multiclass import TOP_K
 from .ranking import ONE_CLASS
 from .verdicts import Tolerance, Verdict

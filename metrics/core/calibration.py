@@ -10,18 +10,16 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from .arrays import Amounts, Floats, Ints, Mask, total
-from .cases import answers
-from .estimate import Z95, Estimate, ratio, z95
-from .evaluation import WHY_NO_PROBABILITIES, score_metrics
+from .arrays import Amounts, Floats, Ints, Mask, ratio, total
+from .curves import net_benefit
+from .evaluation import WHY_NO_PROBABILITIES, plain, score_metrics
+from .intervals import Z95, Estimate, z95
 from .losses import log_losses
-from .predictions import Model, Predictions
+from .predictions import Model, Predictions, answers
 from .recalibration import Pools, expit, logistic_calibration, logit
-from .results import plain
 from .significance import LEVEL
 from .sweep import SortedScores, Steps, Sweep
 from .verdicts import Tolerance, Verdict, combined
-from .what_if import net_benefit
 
 SIMULATIONS = 499
 FEWEST_CASES = 30

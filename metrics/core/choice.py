@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from . import search
+from . import threshold_search
 from .arrays import Floats, Mask, sum_chunks, total
-from .errors import InputError
-from .guarantees import RISK, Shortage, safe_threshold, shortage
-from .ladder import Ladder, Tally
+from .curves import model_stops
+from .messages import InputError
+from .objective import Costs, Limits, Rule
+from .option_names import option
 from .predictions import Model, Predictions
-from .rules import Costs, Limits, Rule
+from .safe_thresholds import RISK, Shortage, safe_threshold, shortage
 from .sampling import take
-from .stops import model_stops
 from .sweep import Counts, at_rank
+from .threshold_grid import Ladder, Tally
 from .thresholds import flagging_from
 from .verdicts import Verdict
-from .voices import option
 
 NEEDS_TWO_CLASSES = (
     f"A threshold separates two classes. Pick one against the rest with {option('positive')}."
@@ -167,10 +167,10 @@ def check_choosable(predictions: Predictions, model: Model) -> None:
 def choose(predictions: Predictions, model: Model, rule: Rule) -> Choice:
     check_choosable(predictions, model)
     sweep, cases = predictions.sweep(model), predictions.total
-    ladder = Ladder.at(predictions, model, rule.costs, search.rungs_to_try(sweep, rule))
+    ladder = Ladder.at(predictions, model, rule.costs, threshold_search.rungs_to_try(sweep, rule))
     whole = ladder.tally()
-    search.check_possible(rule.limits, whole, cases)
-    best = search.best_rung(rule, whole, cases)
+    threshold_search.check_possible(rule.limits, whole, cases)
+    best = threshold_search.best_rung(rule, whole, cases)
 
     def threshold_at(rung: int) -> float:
         return flagging_from(sweep, float(ladder.scores[rung]))
@@ -178,7 +178,9 @@ def choose(predictions: Predictions, model: Model, rule: Rule) -> Choice:
     chosen = outcome(predictions, model, rule.costs, threshold_at(best))
     nothing = outcome(predictions, model, rule.costs, threshold_at(0)).cost
     value = chosen.cost if rule.goal == "cost" else _known(_goal(rule, whole, 0)[best])
-    fresh = search.held_out(ladder, whole, lambda tally: search.best_rung(rule, tally, cases))
+    fresh = threshold_search.held_out(
+        ladder, whole, lambda tally: threshold_search.best_rung(rule, tally, cases)
+    )
     return Choice(
         rule,
         chosen,
@@ -186,12 +188,12 @@ def choose(predictions: Predictions, model: Model, rule: Rule) -> Choice:
         _known(_goal(rule, fresh, nothing)[0]),
         _known(_goal(Rule("recall"), fresh, 0)[0]),
         _known(_goal(Rule("precision"), fresh, 0)[0]),
-        search.close_thresholds(rule, sweep, ladder, whole, best),
+        threshold_search.close_thresholds(rule, sweep, ladder, whole, best),
         promise(predictions, model, rule, float(ladder.scores[best])),
         nothing,
         _cost_by_expected_loss(predictions, model, rule.costs, chosen.flagged, nothing or 0),
         None if nothing is None else nothing + fresh.extra_cost.item(),
-        bool(search.is_allowed(rule.limits, whole, cases)[whole.tp + whole.fp > 0].any()),
+        bool(threshold_search.is_allowed(rule.limits, whole, cases)[whole.tp + whole.fp > 0].any()),
     )
 
 
@@ -258,19 +260,21 @@ def goal_curve(predictions: Predictions, model: Model, choice: Choice) -> GoalCu
     tally = ladder.tally()
     values = _goal(rule, tally, choice.cost_of_nothing)
     return GoalCurve(
-        thresholds, values[::-1], search.is_allowed(rule.limits, tally, predictions.total)[::-1]
+        thresholds,
+        values[::-1],
+        threshold_search.is_allowed(rule.limits, tally, predictions.total)[::-1],
     )
 
 
 def _goal(rule: Rule, tally: Tally, cost_of_nothing: float | None) -> Floats:
     if rule.goal == "cost":
         return tally.extra_cost + (cost_of_nothing or 0)
-    values = search.merit(rule, tally)
+    values = threshold_search.merit(rule, tally)
     return np.where(values < 0, np.nan, values) if rule.goal == "precision" else values
 
 
 def _is_allowed(limits: Limits, counts: Counts) -> bool:
-    return bool(search.is_allowed(limits, Tally.of(counts), sum(counts))[0])
+    return bool(threshold_search.is_allowed(limits, Tally.of(counts), sum(counts))[0])
 
 
 def _known(value: float) -> float | None:

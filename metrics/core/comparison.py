@@ -9,19 +9,17 @@ from typing import Any, Literal
 
 import numpy as np
 
-from . import differences, influence
+from . import influence, paired_tests
 from .arrays import Amounts, Floats, Ints, chunks, map_chunks, parallel_map, total
-from .bounds import Spread
-from .differences import Difference as Difference
-from .differences import Direction, Gap
-from .estimate import Z95, z95
-from .evaluation import binary_ranking, many_class_ranking, score_metrics
+from .evaluation import ModelResult, binary_ranking, many_class_ranking, plain, score_metrics
+from .influence import PARTS
+from .intervals import Z95, Spread, z95
 from .losses import log_losses, surprising_log_loss, unseen_loss
+from .objective import Costs, regrets
+from .paired_tests import Difference as Difference
+from .paired_tests import Direction, Gap
 from .predictions import Model, Predictions, predicted
-from .results import ModelResult, plain
-from .rules import Costs, regrets
 from .sampling import take, with_unseen
-from .standing import PARTS
 
 Pair = tuple[int, int]
 Verdict = Direction | Literal["mixed"]
@@ -210,7 +208,7 @@ def _between_rankings(
     gaps = {}
     for (i, a), (j, b) in combinations(enumerate(models), 2):
         first, second = each[i][0], each[j][0]
-        gap = differences.between_spreads(first, second, products[np.ix_([i, j], [i, j])])
+        gap = paired_tests.between_spreads(first, second, products[np.ix_([i, j], [i, j])])
         is_rough = predictions.is_binary and not (first.is_normal and second.is_normal)
         scale = 1 - (first.value + second.value) / 2
         gaps[a, b] = gap._replace(scale=scale, freedom=_freedom(predictions, is_rough))
@@ -241,7 +239,7 @@ def _log_loss_differences(
     for a, b in combinations(losses, 2):
         mean = (sums[a] + sums[b]) / predictions.total / 2
         unseen = unseen_loss(mean, _units(predictions), surprise, SURPRISES_SEEN_IN_PAIRS)
-        gap = differences.of_losses(losses[b] - losses[a], sampling, unseen)
+        gap = paired_tests.of_losses(losses[b] - losses[a], sampling, unseen)
         gaps[a, b] = gap._replace(scale=mean, freedom=_freedom(predictions))
     return _tested(predictions, gaps)
 
@@ -259,7 +257,7 @@ def _cost_differences(
     avoidable = [total(regrets(extra, each), sampling.mass) for each in answers]
     extra, gaps = extra * predictions.total, {}
     for a, b in combinations(range(len(answers)), 2):
-        gap = differences.of_losses(extra * (answers[b] - answers[a]), sampling, one_more)
+        gap = paired_tests.of_losses(extra * (answers[b] - answers[a]), sampling, one_more)
         gaps[a, b] = gap._replace(
             scale=(avoidable[a] + avoidable[b]) / 2, freedom=_freedom(predictions)
         )
@@ -273,7 +271,7 @@ def _error_differences(
     wrong = [total(each != predictions.truth, predictions.sampling.mass) for each in answers]
     for (a, b), (only_a, only_b) in disagreements.items():
         worth = _worth_in_dispute(predictions, answers[a], answers[b])
-        gap = differences.of_errors(only_a * worth, only_b * worth, cases * worth)
+        gap = paired_tests.of_errors(only_a * worth, only_b * worth, cases * worth)
         gaps[a, b] = gap._replace(scale=(wrong[a] + wrong[b]) / 2 / cases)
     return _tested(predictions, gaps)
 
@@ -314,7 +312,7 @@ def _freedom(predictions: Predictions, is_rough: bool = False) -> float | None:
 def _tested(predictions: Predictions, gaps: dict[Pair, Gap]) -> dict[Pair, Difference]:
     if predictions.sampling.is_too_small:
         return {pair: Difference(gap.value, None, None, 1.0) for pair, gap in gaps.items()}
-    return differences.corrected(gaps)
+    return paired_tests.corrected(gaps)
 
 
 def _products(columns: Sequence[np.ndarray], mass: Amounts | None) -> Floats:

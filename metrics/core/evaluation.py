@@ -1,31 +1,108 @@
-"""The headline results for each model."""
+"""One model's results: every metric with its interval, and the notes that apply."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .arrays import Amounts, total
-from .catalogue import METRICS
-from .checks import model_notes
-from .confusion import Margins, confusion_metrics
-from .errors import InputError
-from .estimate import Estimate, undefined
+from .confusion import Margins, Matrix, class_metrics, confusion_metrics
+from .effective_size import Worth, worth_at, worth_of_labels
+from .intervals import Estimate, undefined
 from .losses import Losses, binary_losses, binned_losses, multiclass_losses, no_losses
-from .matrix import Matrix
-from .multiclass import ClassRankings, class_rankings, top_k_accuracy
-from .predictions import MAX_MODELS, Model, Predictions, predicted
+from .messages import InputError, Note, counted, listed, quoted
+from .multiclass import ClassRankings, class_rankings, matrix_intervals, top_k_accuracy
+from .option_names import option
+from .predictions import MAX_MODELS, Kind, Model, Predictions, predicted
 from .ranking import Ranking, ranking
-from .results import ModelResult
-from .slopes import matrix_intervals
-from .thresholds import default_threshold
-from .worth import Worth, worth_at, worth_of_labels
+from .registry import METRICS
+from .sampling import FEWEST_SUBJECTS
+from .sweep import Counts
+from .thresholds import default_threshold, implied_range
 
 WHY_NO_PROBABILITIES = {
     "label": "there are predicted labels but no scores",
     "raw": "the scores are not probabilities",
     "confidence": "only the predicted class has a score",
 }
+
+SCORE_BACKWARDS = "score-backwards"
+NO_BETTER_THAN_MAJORITY = "no-better-than-majority"
+
+THRESHOLD_IS_MEDIAN = Note(
+    "threshold-is-median",
+    "These scores have no natural threshold, so their median stands in. Accuracy, precision and "
+    f"recall depend on it; the AUC does not. Set or choose a threshold "
+    f"({option('threshold')}).",
+)
+
+
+def plain(value: Any) -> Any:
+    """Nested results as strict JSON data."""
+    if hasattr(value, "to_dict"):
+        return value.to_dict()
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+@dataclass(frozen=True, eq=False)
+class ModelResult:
+    name: str
+    kind: Kind
+    threshold: float | None
+    classes: tuple[str, ...]
+    matrix: Matrix
+    metrics: dict[str, Estimate]
+    class_rankings: dict[int, dict[str, Estimate]]
+    worth: Worth
+    notes: tuple[Note, ...] = ()
+    # The most that breaking tied scores could move the AUC: the price of rounding them.
+    auc_tie_margin: float | None = None
+    share_answered: float | None = None  # where some model abstains
+    auc_bound: float | None = None  # the most that an engine's bins can have moved the AUC
+
+    # These two are made when asked for: with many classes and groups they would take gigabytes.
+
+    @cached_property
+    def confusion(self) -> Amounts:
+        """Actual classes as rows, predicted as columns."""
+        return self.matrix.table()
+
+    @cached_property
+    def per_class(self) -> dict[str, dict[str, Estimate]]:
+        found = class_metrics(Margins.of(self.matrix, self.worth))
+        return {
+            name: found[at] | self.class_rankings.get(at, {})
+            for at, name in enumerate(self.classes)
+        }
+
+    @property
+    def counts(self) -> Counts:
+        return Counts(*self.confusion.ravel().tolist())
+
+    @property
+    def evidence(self) -> Amounts:
+        """The matrix in independent cases, class by class: what can be called few, or sure."""
+        worth = self.worth.per_class.get("recall")
+        return self.confusion if worth is None else self.confusion * worth[:, None]
+
+    def to_dict(self) -> dict[str, Any]:
+        optional = {"auc_tie_margin": self.auc_tie_margin, "share_answered": self.share_answered}
+        optional["auc_bound"] = self.auc_bound
+        return {
+            "name": self.name,
+            "kind": self.kind,
+            "threshold": self.threshold,
+            "confusion": plain(self.matrix.table()),
+            "metrics": plain(self.metrics),
+            "per_class": plain(self.per_class),
+        } | {key: value for key, value in optional.items() if value is not None}
 
 
 class ScoreMetrics(NamedTuple):
@@ -160,3 +237,77 @@ def _multiclass(predictions: Predictions, model: Model) -> ScoreMetrics:
 
 def _named(losses: Losses) -> dict[str, Estimate]:
     return {"log_loss": losses.log_loss, "brier": losses.brier}
+
+
+def model_notes(
+    predictions: Predictions, model: Model, margins: Margins, auc: Estimate, clipped: int
+) -> Iterator[Note]:
+    classes = predictions.classes
+    occurring = [name for name, size in zip(classes, margins.actual, strict=True) if size]
+    if len(occurring) == 1:
+        yield Note(
+            "one-class",
+            f"Every case is {quoted(occurring[0])}, so metrics that compare classes are "
+            "undefined. Add cases of another class.",
+        )
+    elif sum(margins.hits) <= max(margins.actual):
+        yield Note(
+            NO_BETTER_THAN_MAJORITY,
+            f"Accuracy is no better than always answering {quoted(predictions.majority)}. "
+            "Judge this model by precision and recall.",
+        )
+    if predictions.is_binary and auc.value is not None and auc.value < 0.5:
+        yield Note(
+            SCORE_BACKWARDS,
+            f"The AUC is under 0.5: higher scores go with {quoted(classes[0])}, not "
+            f"{quoted(classes[1])}. If the score is meant that way, reverse it "
+            f"({option('reverse')}).",
+        )
+    if predictions.sampling.is_too_small:
+        yield Note(
+            "too-few-subjects",
+            f"The rows come from only {counted(predictions.sampling.subjects, 'subject')}, which "
+            f"is too few for any interval or test; that takes {FEWEST_SUBJECTS}.",
+        )
+    if clipped:
+        yield Note(
+            "log-loss-clipped",
+            f"In {counted(clipped, 'case')} the true class was given a probability of 0, or "
+            "nearly. Log loss counts each as 36.04 instead of infinity; "
+            "if the probabilities were rounded, save more digits.",
+        )
+    unpredicted = [
+        n for n, (_, a, p) in zip(classes, margins.by_class(), strict=True) if a and not p
+    ]
+    if unpredicted and not predictions.is_binary:
+        yield Note(
+            "class-never-predicted",
+            f"The model never predicts {listed(unpredicted, 'or')}. "
+            "In the averages, precision counts as 0 there.",
+        )
+    yield from predictions.remember(
+        "disagreement", model, lambda: list(_disagreement(predictions, model))
+    )
+
+
+def _disagreement(predictions: Predictions, model: Model) -> Iterator[Note]:
+    scores, labels = model.scores, model.predicted
+    if scores is None or labels is None or model.kind == "confidence":
+        return
+    if not predictions.is_binary:
+        lower = scores[np.arange(len(scores)), labels] < scores.max(1)
+        if differing := round(total(lower, predictions.sampling.count)):
+            yield Note(
+                "labels-differ-from-scores",
+                f"In {counted(differing, 'case')} the predicted label is not the class with the "
+                "top score. The matrix follows the labels; AUC and log loss follow the scores.",
+            )
+    elif implied_range(predictions, model) is None:
+        usual = default_threshold(predictions, model)
+        differing = round(total(predicted(model, usual) != labels, predictions.sampling.count))
+        yield Note(
+            "labels-differ-from-scores",
+            f"No threshold reproduces the predicted labels: at {usual} they differ in "
+            f"{counted(differing, 'case')}. The results follow the scores; to judge the labels "
+            f"instead, choose no score ({option('no_score')}).",
+        )

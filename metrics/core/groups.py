@@ -8,13 +8,12 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from .arrays import Amounts, Floats, Ints, map_chunks, parallel_map, tally_codes
+from .arrays import Amounts, Floats, Ints, map_chunks, parallel_map, ratio, tally_codes
 from .confusion import NO_NEGATIVES
-from .estimate import Estimate, proportion, ratio
-from .evaluation import evaluate_model
-from .group_worth import effective_sizes
+from .effective_size import effective_sizes
+from .evaluation import ModelResult, evaluate_model, plain
+from .intervals import Estimate, proportion
 from .predictions import Model, Predictions, predicted
-from .results import ModelResult, plain
 from .significance import LEVEL, fisher_mid_p, holm
 from .verdicts import Tolerance
 

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import CHUNK, Amounts, Floats, Ints, Item, chunks, parallel_map, sums_by, total
-from .bounds import gamma_bounds
-from .estimate import Estimate, ratio, undefined, z95
+from .arrays import CHUNK, Amounts, Floats, Ints, Item, chunks, parallel_map, ratio, sums_by, total
+from .intervals import Estimate, gamma_bounds, undefined, z95
 from .predictions import Predictions
 from .sampling import Sampling, kish, take
 from .sweep import Sweep

@@ -7,9 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Floats, total
-from .bounds import Ends, Spread, auc_bounds, auc_variance
-from .estimate import Estimate, undefined, wilson_bounds, z95
-from .standing import PARTS, by_subject
+from .influence import PARTS, by_subject
+from .intervals import (
+    Ends,
+    Estimate,
+    Spread,
+    auc_bounds,
+    auc_variance,
+    undefined,
+    wilson_bounds,
+    z95,
+)
 from .sweep import Steps, Sweep
 
 ONE_CLASS = "it needs cases of both classes"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import CHUNK, Amounts, Floats, chunks, parallel_map, total
-from .estimate import Z95, Estimate, undefined
+from .intervals import Z95, Estimate, undefined
 from .losses import EPSILON
 from .ranking import ONE_CLASS
 from .sweep import Sweep

@@ -6,17 +6,16 @@ from typing import Literal
 
 import numpy as np
 
-from .arrays import Floats, Ints, total
-from .differences import of_losses
-from .estimate import Z95, Estimate, ratio, z95
-from .evaluation import evaluate_model
+from .arrays import Floats, Ints, ratio, total
+from .confusion import Matrix
+from .evaluation import ModelResult, evaluate_model
 from .groups import rates
-from .matrix import Matrix
+from .intervals import Z95, Estimate, z95
+from .objective import Costs, regrets
+from .paired_tests import of_losses
 from .predictions import MAX_CASES, Model, Predictions, predicted
-from .results import ModelResult
-from .rules import Costs, regrets
+from .review_band import Triage, bands
 from .sampling import Sampling
-from .triage import Triage, bands
 
 PartKind = Literal["training", "validation", "test"]
 

@@ -1,80 +1,90 @@
-"""One model's results, which the page, the report, the terminal and the JSON all show."""
+"""Every model's results with the analyses that were asked for: the JSON, as objects."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from .arrays import Amounts
-from .confusion import Margins, class_metrics
-from .estimate import Estimate
-from .matrix import Matrix
-from .notes import Note
-from .predictions import Kind
-from .sweep import Counts
-from .worth import Worth
+from .calibration import Calibration, NoCalibration
+from .choice import Choice
+from .comparison import Comparison
+from .evaluation import ModelResult, plain
+from .groups import GroupResult
+from .intervals import Estimate
+from .messages import Note
+from .option_names import Voice
+from .review_band import Triage
+from .study_design import Design, Folds
 
-
-def plain(value: Any) -> Any:
-    """Nested results as strict JSON data."""
-    if hasattr(value, "to_dict"):
-        return value.to_dict()
-    if isinstance(value, Mapping):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return value.tolist() if hasattr(value, "tolist") else value
+JSON_FORMAT = 1
 
 
 @dataclass(frozen=True, eq=False)
-class ModelResult:
-    name: str
-    kind: Kind
-    threshold: float | None
+class Findings:
+    """One model's analyses."""
+
+    choice: Choice | None = None
+    calibration: Calibration | NoCalibration | None = None
+    groups: Sequence[GroupResult] = ()
+    folds: Folds | None = None
+    triage: Triage | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    rows: int
+    rows_left_out: int
     classes: tuple[str, ...]
-    matrix: Matrix
-    metrics: dict[str, Estimate]
-    class_rankings: dict[int, dict[str, Estimate]]
-    worth: Worth
-    notes: tuple[Note, ...] = ()
-    # The most that breaking tied scores could move the AUC: the price of rounding them.
-    auc_tie_margin: float | None = None
-    share_answered: float | None = None  # where some model abstains
-    auc_bound: float | None = None  # the most that an engine's bins can have moved the AUC
+    positive: str | None
+    design: Design
+    notes: tuple[Note, ...]
+    baselines: dict[str, dict[str, Estimate]]
+    models: tuple[ModelResult, ...]
+    findings: tuple[Findings, ...]  # beside `models`
+    comparisons: Sequence[Comparison]
+    reading: Sequence[object] = ()  # each column's role and the reason, where asked for
 
-    # These two are made when asked for: with many classes and groups they would take gigabytes.
-
-    @cached_property
-    def confusion(self) -> Amounts:
-        """Actual classes as rows, predicted as columns."""
-        return self.matrix.table()
-
-    @cached_property
-    def per_class(self) -> dict[str, dict[str, Estimate]]:
-        found = class_metrics(Margins.of(self.matrix, self.worth))
+    def to_dict(self, voice: Voice | None = None) -> dict[str, Any]:
+        models = [
+            result.to_dict() | {key: plain(each) for key, each in vars(found).items() if each}
+            for result, found in zip(self.models, self.findings, strict=True)
+        ]
+        optional = {"comparisons": self.comparisons, "reading": self.reading}
         return {
-            name: found[at] | self.class_rankings.get(at, {})
-            for at, name in enumerate(self.classes)
-        }
+            "format": JSON_FORMAT,
+            "rows": self.rows,
+            "rows_left_out": self.rows_left_out,
+            "classes": list(self.classes),
+            "positive": self.positive,
+            "design": self.design.to_dict(),
+            "notes": [note.to_dict(voice) for note in self.notes],
+            "baselines": plain(self.baselines),
+            "models": models,
+        } | {key: plain(each) for key, each in optional.items() if each}
 
-    @property
-    def counts(self) -> Counts:
-        return Counts(*self.confusion.ravel().tolist())
 
-    @property
-    def evidence(self) -> Amounts:
-        """The matrix in independent cases, class by class: what can be called few, or sure."""
-        worth = self.worth.per_class.get("recall")
-        return self.confusion if worth is None else self.confusion * worth[:, None]
+@dataclass(frozen=True, eq=False)
+class WholeResult:
+    """One model's."""
+
+    name: str
+    metrics: dict[str, Estimate]
+    baseline: dict[str, Estimate]  # of predicting no label at all
+    complete_rows: int  # those that have every label, which the figures per case rest on
 
     def to_dict(self) -> dict[str, Any]:
-        optional = {"auc_tie_margin": self.auc_tie_margin, "share_answered": self.share_answered}
-        optional["auc_bound"] = self.auc_bound
-        return {
-            "name": self.name,
-            "kind": self.kind,
-            "threshold": self.threshold,
-            "confusion": plain(self.matrix.table()),
-            "metrics": plain(self.metrics),
-            "per_class": plain(self.per_class),
-        } | {key: value for key, value in optional.items() if value is not None}
+        return dict(plain(vars(self)))
+
+
+@dataclass(frozen=True, eq=False)
+class LabelsEvaluation(Evaluation):
+    """It has no classes or models of its own: those are each label's."""
+
+    labels: Mapping[str, Evaluation] = field(default_factory=dict)
+    overall: tuple[WholeResult, ...] = ()
+
+    def to_dict(self, voice: Voice | None = None) -> dict[str, Any]:
+        shared = super().to_dict(voice)
+        for key in ("classes", "positive", "baselines", "models"):
+            del shared[key]
+        labels = {name: each.to_dict(voice) for name, each in self.labels.items()}
+        return shared | {"labels": labels, "overall": plain(self.overall)}

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .arrays import Floats, Ints
-from .estimate import ratio
+from .arrays import Floats, Ints, ratio
 
 LEVEL = 0.05
 

@@ -8,25 +8,24 @@ import numpy as np
 import pyarrow as pa
 
 from ..core.arrays import Floats, Ints
-from ..core.design import Design
-from ..core.errors import InputError, Question, listed, quoted
 from ..core.memo import Memo
+from ..core.messages import InputError, Question, listed, quoted
+from ..core.option_names import option
 from ..core.predictions import Predictions
-from ..core.voices import option
-from .cells.columns import Column, find_columns, profile
-from .cells.grid import Grid, Progress, no_progress
-from .cells.names import unique_names
-from .cells.numerals import parse_numbers, read_numbers
-from .choices import ALL, NONE, POOLED, Choices
+from ..core.study_design import Design
+from .encode.extraction import Extracted, SavedModel, extract
+from .encode.pooling import check_one_value, pooled_rows
+from .encode.study_design import Arranged, Cases, cases_of, left_out_rows
 from .formats.sources import FileRecord, Source
-from .meaning.all_labels import Cases, cases_of
-from .meaning.arranging import Arranged, left_out_rows
-from .meaning.extraction import Extracted, SavedModel, extract
-from .meaning.pooled_columns import check_one_value, pooled_rows
+from .options import ALL, NONE, POOLED, Choices
+from .parsed_files import Table, columns, load, preview
 from .roles.families import keys_and_affix
 from .roles.guessing import find_layout, layout_of_label
 from .roles.layout import Layout, Reason
-from .table import Table, columns, load, preview
+from .table.columns import Column, find_columns, profile
+from .table.grid import Grid, Progress, no_progress
+from .table.names import unique_names
+from .table.numerals import parse_numbers, read_numbers
 
 __all__ = [
     "Choices",

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, Literal
 
-from ..core.errors import how_many
-from ..core.estimate import Estimate
-from ..core.results import plain
+from ..core.evaluation import plain
+from ..core.intervals import Estimate
+from ..core.messages import how_many
 from .numbers import Format, interval
 
 Tone = Literal["", "plain", "good", "bad"]

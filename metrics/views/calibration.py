@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..analysis import Analysis
+from ..analysis.analysis import Analysis
 from ..core.calibration import Calibration, NoCalibration
-from ..core.estimate import Estimate
+from ..core.intervals import Estimate
 from .blocks import Answer, Block, Fact, Facts, Figure, Fold, Row
 from .figures import NEUTRAL, RIGHT_WASH, axis, guide, line, plot, share_axis
 from .notes import on_chances

@@ -5,10 +5,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from ..analysis import Analysis
+from ..analysis.analysis import Analysis
 from ..core.arrays import Ints, chunks, parallel_map
 from ..core.predictions import predicted
-from ..reading.cells import buffers
+from ..reading.table import buffers
 from .blocks import Cell, Table
 from .numbers import decimal
 from .words import named

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 
+from ..analysis.analysis import Analysis
+from ..analysis.compare import Rivalry
 from ..core.baselines import baselines
-from ..core.catalogue import BY_KEY
 from ..core.choice import Outcome
 from ..core.comparison import Comparison, best_first, ranking_key
-from ..core.errors import counted
-from ..core.estimate import Estimate
-from ..core.matching import Matched, Terms
+from ..core.curves import curve_points
+from ..core.evaluation import ModelResult, plain
+from ..core.intervals import Estimate
+from ..core.messages import InputError, counted, how_many
 from ..core.predictions import Predictions
-from ..core.results import ModelResult, plain
+from ..core.registry import BY_KEY
 from ..core.significance import LEVEL
-from ..core.stops import curve_points
+from ..core.thresholds import Matched, Terms
 from .blocks import (
     Answer,
     Block,
@@ -21,15 +23,16 @@ from .blocks import (
     Live,
     Row,
     Table,
+    Text,
     count_cell,
     estimate_cell,
     number_cell,
 )
 from .figures import guide, line, plot, series_style, share_axis
+from .goals import aim_text
 from .numbers import Format, amount, decimal, format_of, interval, p_value, percent, threshold_text
-from .short_names import shortened
 from .tables import VERDICTS
-from .words import joined, named, told_apart
+from .words import joined, named, shortened, told_apart
 
 MOST_CURVES = 8
 
@@ -276,3 +279,32 @@ def paired_tests(pair: Comparison, where: str | None) -> Table:
         rows,
         "The intervals are widened to allow for all the pairs." * is_widened,
     )
+
+
+def blocks(analysis: Analysis) -> list[Block]:
+    footing, pair = Rivalry(analysis).terms, Rivalry(analysis).comparison
+    shown, words = list[Block](), ""
+    if footing != "as-set":
+        try:
+            shown, words = _own_best(analysis) if footing == "own" else _equal(analysis, footing)
+        except InputError:
+            advice = "The goal on the Decide page cannot be met by every model. Relax it there."
+            return [Text(advice, "bad"), paired_tests(pair, None)]
+    tests = [paired_tests(pair, words), disagreements(pair)]
+    return [*shown, Row(tests, (2, 1))]
+
+
+def _equal(analysis: Analysis, terms: Terms) -> tuple[list[Block], str]:
+    rivalry = Rivalry(analysis)
+    target, targets = rivalry.target(terms), rivalry.targets(terms)
+    slider = matched_slider(
+        analysis.predictions, terms, targets.tolist(), rivalry.matched(terms, targets), target
+    )
+    doing = "catching" if terms == "recall" else "flagging up to"
+    return [slider], f"each {doing} {how_many(target)}"
+
+
+def _own_best(analysis: Analysis) -> tuple[list[Block], str]:
+    chosen = {each.model.name: each.choice.chosen for each in analysis.of_each_model}
+    title = f"Each at its {aim_text(analysis.rule)}: the goal on the Decide page"
+    return [operating_points(title, chosen)], "each at its own best"

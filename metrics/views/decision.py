@@ -5,17 +5,17 @@ from decimal import Decimal
 
 import numpy as np
 
-from ..analysis import Analysis
+from ..analysis.analysis import Analysis
 from ..core.choice import Choice
-from ..core.errors import counted, how_many
+from ..core.messages import counted, how_many
 from ..core.sweep import Counts
-from . import triage
+from . import review_band
 from .blocks import Answer, Fact, Facts, Live, Text
-from .design import rows_word
 from .explain import story_words
+from .explorer import cut_state
 from .goals import aim_text, goal_format, goal_title, limits_advice, limits_text
 from .numbers import amount, out_of, percent, rough_amount, rough_percent, threshold_text
-from .scene import cut_state
+from .study_design import rows_word
 from .wording import Wording
 
 
@@ -34,7 +34,7 @@ def what_it_does(counts: Counts, forms: Sequence[str]) -> str:
 def answer(analysis: Analysis) -> Answer:
     choice, chosen = analysis.choice, analysis.advice
     if choice.lower:
-        return triage.answer(analysis)
+        return review_band.answer(analysis)
     is_safe = chosen is not choice.chosen
     if chosen.cost is None:
         share = f"{percent(chosen.flagged / analysis.predictions.total)} of cases"
@@ -87,7 +87,7 @@ def in_plain_words(analysis: Analysis) -> Answer:
     low = analysis.advised_band.clear_below if choice.lower else None
     lower = None if low is None else cut_state(analysis.predictions, analysis.model, low)
     return Answer(
-        f"{(triage.instruction if lower else _instruction)(analysis)}.",
+        f"{(review_band.instruction if lower else _instruction)(analysis)}.",
         details,
         [
             *(each for each in limits_advice(analysis) if each.tone == "bad"),

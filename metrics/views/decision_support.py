@@ -1,18 +1,33 @@
-"""What stands under a chosen threshold: the goal at every other, and what it does to the cases."""
+"""What stands under a chosen threshold: the goal at every other, and answers to "what if"."""
 
 import numpy as np
 
-from ..analysis import Analysis
+from ..analysis.analysis import Analysis
 from ..core.choice import Outcome
-from ..core.errors import how_many
+from ..core.curves import gain, lift
 from ..core.groups import rates
+from ..core.messages import how_many
 from ..core.predictions import Predictions
-from . import triage
-from .blocks import Block, Cell, Figure, Fold, Row, Table, count_cell, estimate_cell, number_cell
-from .design import rows_word
-from .figures import NEUTRAL, RIGHT_WASH, WRONG, axis, dot, line, plot
+from ..core.sweep import Sweep
+from . import review_band
+from .blocks import (
+    Block,
+    Cell,
+    Fact,
+    Facts,
+    Figure,
+    Fold,
+    Row,
+    Table,
+    Text,
+    count_cell,
+    estimate_cell,
+    number_cell,
+)
+from .figures import NEUTRAL, RIGHT_WASH, WRONG, axis, dot, guide, line, plot, share_axis
 from .goals import goal_format, goal_title
-from .numbers import amount, percent, threshold_text
+from .numbers import amount, exact_percent, percent, threshold_text
+from .study_design import rows_word
 
 _CELLS = ("correctly cleared", "false alarms", "missed", "caught")
 _RATES = {
@@ -25,7 +40,7 @@ _RATES = {
 
 def support(analysis: Analysis) -> list[Block]:
     if analysis.choice.lower:
-        return [triage.table(analysis, analysis.advised_band)]
+        return [review_band.table(analysis, analysis.advised_band)]
     figure, outcomes = _goal_figure(analysis), _outcomes(analysis.predictions, analysis.advice)
     if analysis.design.tuned_on is None:
         return [Row([figure, outcomes], (3, 2))]
@@ -125,3 +140,54 @@ def _goal_figure(analysis: Analysis) -> Figure:
         data, axis("Threshold (the shaded ones are about as good)"), values, shapes=[band]
     )
     return Figure(f"{name} against the threshold{where}", figure, height=280)
+
+
+def real_rate(analysis: Analysis) -> list[Block]:
+    assumption = (
+        "It assumes that positives and negatives each score as they do here, and that only their "
+        "mix differs; recall and the AUC then stay the same."
+    )
+    if analysis.design.real_rate is None:
+        return [Text(f"Every page, and the search above, will follow this rate. {assumption}")]
+    at = analysis.advice.threshold
+    real, tested = (
+        result.metrics | rates(result)
+        for result in (analysis.result_at(at), analysis.without_real_rate.result_at(at))
+    )
+    facts = [
+        Fact(name, percent(real[key].value), f"{percent(tested[key].value)} in this file")
+        for key, name in (("precision", "Precision"), ("share_flagged", "Share flagged"))
+    ]
+    return [
+        Facts(facts),
+        Text(f"At {threshold_text(at)}. Every page follows this rate. {assumption}"),
+    ]
+
+
+def top_of_the_list(sweep: Sweep, share: float, positives: str) -> list[Block]:
+    shares = np.union1d(np.geomspace(0.001, 1, 90), np.linspace(0.01, 1, 100))
+    caught, times = float(gain(sweep, [share])[0]), float(lift(sweep, [share])[0])
+    checked = share_axis("Share checked, highest scores first")
+    gains = [
+        line([0, *shares], [0, *gain(sweep, shares)]),
+        guide([0, 1], [0, 1]),
+        dot(share, caught, ""),
+    ]
+    lifts = [line(shares, lift(sweep, shares)), guide([0, 1], [1, 1]), dot(share, times, "")]
+    return [
+        Text(
+            f"Checking the top {exact_percent(share)} catches {percent(caught)} of "
+            f"{positives}: {times:.1f} times as many as checking at random.",
+            "plain",
+        ),
+        Row(
+            [
+                Figure("Gain", plot(gains, checked, share_axis("Share caught")), height=270),
+                Figure(
+                    "Lift",
+                    plot(lifts, checked, axis("Times better than random", rangemode="tozero")),
+                    height=270,
+                ),
+            ]
+        ),
+    ]

@@ -1,27 +1,28 @@
 """The model in plain words. What follows the slider is written in `web/sentences.js`."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..analysis import Analysis
-from ..core import mixups
+from ..analysis.analysis import Analysis
+from ..analysis.multilabel import Multilabel
+from ..core import top_confusions
 from ..core.baselines import against_baseline, baselines
-from ..core.estimate import Estimate, proportion
-from ..core.evaluation import confusion_matrix
+from ..core.evaluation import ModelResult, confusion_matrix
+from ..core.intervals import Estimate, proportion
 from ..core.losses import log_losses, worst_case
 from ..core.predictions import Model, Predictions
-from ..core.results import ModelResult
 from ..core.thresholds import default_threshold
-from . import design, gate, notes
+from . import check, notes, study_design
 from .blocks import Answer, Block, Live, Row
+from .explorer import cut_state
 from .figures import WRONG, axis, dot, intervals_figure, line, plot, share_axis
 from .multiclass import mixup_sentence, rarely_found
+from .notes import beside
 from .numbers import in_words, interval, percent, rough_percent
-from .scene import cut_state
-from .short_names import shortened
 from .wording import ENOUGH_TO_SHOW, Wording
-from .words import named
+from .words import named, shortened
 
 MOST_DRAWN = 12
 
@@ -54,9 +55,9 @@ def story_words(analysis: Analysis) -> dict[str, Any]:
         "positiveCase": positives,
         "action": wording.action,
         "scale": wording.scale_for(rarest, predictions.total),
-        "footing": design.footing(analysis, positives),
-        "yes": gate.yes(analysis),
-        "tested": design.tested_positives(analysis, positives),
+        "footing": study_design.footing(analysis, positives),
+        "yes": check.yes(analysis),
+        "tested": study_design.tested_positives(analysis, positives),
     }
 
 
@@ -89,7 +90,7 @@ def _log_loss_step(
 
 
 def beats_baseline(analysis: Analysis, accuracy: Estimate, baseline: float) -> str:
-    words = {"fine": f"{gate.yes(analysis)}.", "bad": "No.", "cannot-tell": "Cannot tell."}
+    words = {"fine": f"{check.yes(analysis)}.", "bad": "No.", "cannot-tell": "Cannot tell."}
     return words[against_baseline(accuracy, baseline)]
 
 
@@ -117,12 +118,12 @@ def _many_classes(analysis: Analysis, wording: Wording) -> list[Block]:
     expected = f"Expect {interval(accuracy, rough_percent)} right."
     basis = f"That holds for new {plural} like the {predictions.cases:,} tested here."
     if accuracy.low is None:
-        expected, basis = "We cannot say.", f"The test has only {design.subjects(analysis)}."
+        expected, basis = "We cannot say.", f"The test has only {study_design.subjects(analysis)}."
     return [
         Answer(
             f"Of {scale:,} {singular if scale == 1 else plural}, the model gets "
             f"{in_words(scaled, right)} right and {in_words(scale - scaled, cases - right)} wrong.",
-            [f"{among} {design.footing(analysis)}".strip()],
+            [f"{among} {study_design.footing(analysis)}".strip()],
             [Live("presentButton", {})],
         ),
         *rarely_found(predictions, result),
@@ -148,7 +149,7 @@ def _many_classes(analysis: Analysis, wording: Wording) -> list[Block]:
 def _strengths(predictions: Predictions, result: ModelResult, wording: Wording) -> Answer:
     recalls = {name: each["recall"] for name, each in result.per_class.items()}
     sizes = dict(zip(predictions.classes, result.evidence.sum(1).tolist(), strict=True))
-    judged = [name for name in recalls if sizes[name] >= mixups.TOO_FEW_CASES]
+    judged = [name for name in recalls if sizes[name] >= top_confusions.TOO_FEW_CASES]
     names = (
         judged if len(judged) > 1 else [name for name in recalls if recalls[name].value is not None]
     )
@@ -173,7 +174,7 @@ def _strengths(predictions: Predictions, result: ModelResult, wording: Wording) 
 
 def _mixups(predictions: Predictions, result: ModelResult, wording: Wording) -> Answer:
     question, classes = "What does it mix up?", predictions.classes
-    found = mixups.commonest_mixups(result.confusion, min(len(classes), MOST_DRAWN))
+    found = top_confusions.commonest_mixups(result.confusion, min(len(classes), MOST_DRAWN))
     if not found:
         return Answer("Nothing: every answer is right.", question=question)
     names, labels = (
@@ -196,3 +197,113 @@ def _mixups(predictions: Predictions, result: ModelResult, wording: Wording) -> 
     return Answer(
         f"{mixup_sentence(classes, found[0], wording)}.", blocks=[figure], question=question
     )
+
+
+def story(whole: Multilabel) -> list[Block]:
+    wording = Wording.of(whole.analysis)
+    plural = wording.case[1]
+    finds = _by_label(whole, "recall", "It finds {}", f"{{}} {plural}", "Share found")
+    is_right = _by_label(
+        whole, "precision", "It is right in {}", "{} flags", "Flags that are right"
+    )
+    rows = [
+        [
+            replace(answer, question=question)
+            for answer, question in (
+                (finds, "What does it find?"),
+                (is_right, "Can its flags be trusted?"),
+            )
+            if answer
+        ],
+        _against_nothing(whole, plural),
+    ]
+    return [
+        beside(whole.analysis, "counts"),
+        _lead(whole, wording),
+        *(Row(row) for row in rows if row),
+    ]
+
+
+def _lead(whole: Multilabel, wording: Wording) -> Answer:
+    result, (singular, plural) = whole.result, wording.case
+    found = {key: each.value for key, each in result.metrics.items()}
+    details = [f"Each {singular} can have any of {len(whole.labels):,} labels, or none."]
+    details += filter(None, [study_design.footing(whole.analysis.without_real_rate)])
+    clean, flagged = result.baseline["exact_match"].value, found["share_flagged"]
+    if clean is None or flagged is None:
+        return Answer(f"No {singular} can be judged on every label.", details)
+    is_weighted = whole.all.cases.sampling.weight is not None
+    cases = float(result.complete_rows) if is_weighted else result.complete_rows
+    scale = wording.scale_for((1 - clean) * cases, cases)
+
+    def some(share: float | None) -> str:
+        return in_words(round((share or 0) * scale), share or 0)
+
+    text = (
+        f"Of {scale:,} {singular if scale == 1 else plural}, {some(1 - clean)} should get a label. "
+        f"The model flags {some(flagged)}{f' to {wording.action}' * bool(wording.action)}"
+    )
+    if "share_reviewed" in found:
+        text += f", and sends {some(found['share_reviewed'])} to review"
+    details[0] += (
+        f" The model gets every label right for {some(found['exact_match'])} of the {scale:,}."
+    )
+    return Answer(f"{text}.", details, [Live("presentButton", {})])
+
+
+def _by_label(whole: Multilabel, key: str, lead: str, of: str, title: str) -> Answer | None:
+    """The best and the worst. `lead` takes the share, and `of` the label."""
+    rates = {label: each.result.metrics[key] for label, each in whole.labels.items()}
+    known = [label for label, rate in rates.items() if rate.value is not None]
+    judged = [label for label in known if not whole.is_too_rare(label)]
+    names = sorted(judged if len(judged) > 1 else known, key=lambda name: -(rates[name].value or 0))
+    if not names:
+        return None
+    best, worst = (
+        f"{rough_percent(rates[name].value)} of {of.replace('{}', named(name), 1)}"
+        for name in (names[0], names[-1])
+    )
+    is_even = rough_percent(rates[names[0]].value) == rough_percent(rates[names[-1]].value)
+    text = lead.format(
+        best if len(names) == 1 else f"{best}, {'and' if is_even else 'but'} {worst}"
+    )
+    details = []
+    if len(names) > MOST_DRAWN:
+        details.append(f"The best and the worst of {len(names):,} labels are drawn.")
+        names = names[: MOST_DRAWN // 2] + names[-MOST_DRAWN // 2 :]
+    if len(judged) < 2:
+        details.append("Each label is rare in the test, so these shares are rough.")
+    figure = intervals_figure(title, names, [rates[name] for name in names], percent)
+    return Answer(f"{text}.", details, [figure])
+
+
+def _against_nothing(whole: Multilabel, plural: str) -> list[Answer]:
+    result = whole.result
+    right, idle = result.metrics["exact_match"], result.baseline["exact_match"].value
+    if right.value is None or idle is None:
+        return []
+    verdict = beats_baseline(whole.analysis, right, idle)
+    compared = intervals_figure(
+        f"Share of {plural} with every label right",
+        ["This model", "Flagging nothing"],
+        [right, Estimate(idle)],
+        percent,
+        is_full_scale=True,
+    )
+    caught = result.metrics["recall_micro"]
+    expected = f"Expect it to find {interval(caught, rough_percent)} of the labels that apply."
+    basis = f"That holds for new {plural} like the {whole.all.cases.tested:,} tested here."
+    if caught.low is None:
+        expected, basis = "We cannot say.", "The test is too small."
+    sure = intervals_figure(
+        "The likely range", ["This model"], [caught], percent, is_full_scale=True
+    )
+    return [
+        Answer(
+            f"{verdict} It gets every label right for {rough_percent(right.value)} of {plural}.",
+            [f"Flagging nothing does so for {rough_percent(idle)}, but it finds nothing."],
+            [compared],
+            "Is it right more often than doing nothing?",
+        ),
+        Answer(expected, [basis], [sure] * (caught.value is not None), "How sure are we?"),
+    ]

@@ -1,16 +1,23 @@
-"""What the two-class explorer (`web/explorer.js`) needs besides its table of stops."""
+"""What the browser is sent: the explorer's blocks, and the table of stops that makes them live."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from ..analysis import Analysis
+import numpy as np
+
+from ..analysis.analysis import Analysis
+from ..core.arrays import Floats
 from ..core.baselines import baselines
-from ..core.catalogue import BY_KEY
-from ..core.stops import histogram
-from . import design
-from .blocks import Live
-from .short_names import shortened
+from ..core.curves import MOST_STOPS, Stops, histogram, model_stops
+from ..core.evaluation import confusion_matrix, plain, worth_of
+from ..core.predictions import Model, Predictions, answers
+from ..core.registry import BY_KEY
+from ..core.thresholds import default_threshold, flagging_all
+from . import study_design
+from .blocks import Block, Live, as_data
 from .tables import full_name
 from .wording import Wording
+from .words import shortened
 
 NO_SLIDER = (
     "There is no slider, because the file has predicted labels but no score for this class. "
@@ -25,8 +32,8 @@ def explorer(analysis: Analysis) -> Live:
         {
             **_shared(analysis),
             "positiveCase": Wording.of(analysis).positives,
-            "folds": design.over_folds(analysis.folds),
-            "tunedOn": design.rows_word(
+            "folds": study_design.over_folds(analysis.folds),
+            "tunedOn": study_design.rows_word(
                 analysis, None if analysis.group else analysis.design.tuned_on
             ),
             "whyNoSlider": NO_SLIDER,
@@ -66,3 +73,65 @@ def _shared(analysis: Analysis) -> dict[str, Any]:
         "shortClasses": shortened(predictions.classes, 18),
         "majority": predictions.classes.index(predictions.majority),
     }
+
+
+def scene(blocks: Sequence[Block]) -> dict[str, Any]:
+    return {"blocks": as_data(list(blocks)), "table": None, "state": None, "lower": None}
+
+
+def live_scene(
+    blocks: Sequence[Block], analysis: Analysis, most: int = MOST_STOPS
+) -> dict[str, Any]:
+    """With counts at up to `most` thresholds, however many rows there are.
+
+    With many classes the threshold is on the model's confidence in its answer.
+    """
+    predictions, model, threshold = analysis.predictions, analysis.model, analysis.threshold
+    if not predictions.is_binary:
+        threshold = analysis.set_threshold
+        sure = answers(predictions, model)
+        if sure is None:
+            return scene(blocks)
+        predictions, model = sure, sure.models[0]
+        threshold = flagging_all(sure.sweep(model)) if threshold is None else threshold
+    negatives, positives = predictions.class_sizes
+    stops = None if model.scores is None else _stops_data(model_stops(predictions, model, most))
+    if stops and analysis.threshold is not None and analysis.design.tuned_on:
+        stops["bestF1"] = analysis.best_f1
+    is_weighted, low = predictions.sampling.weight is not None, analysis.clear_below
+    return scene(blocks) | {
+        "table": {
+            "negatives": negatives,
+            "positives": positives,
+            "isWeighted": is_weighted,
+            "stops": stops,
+        },
+        "state": cut_state(predictions, model, threshold),
+        "lower": None if low is None else cut_state(predictions, model, low),
+    }
+
+
+def cut_state(predictions: Predictions, model: Model, threshold: float | None) -> dict[str, Any]:
+    if threshold is None or model.scores is None:
+        threshold = default_threshold(predictions, model)
+    fp, tp = confusion_matrix(predictions, model, threshold)[:, 1].tolist()
+    worth = worth_of(predictions, model, threshold).overall
+    return {"threshold": threshold, "tp": tp, "fp": fp, "worth": worth}
+
+
+def _stops_data(table: Stops) -> dict[str, Any]:
+    # Browsers cannot all round to float16, so such scores are looked up as a thinned table is.
+    scores = None if table.scores is None or table.scores.dtype == np.float16 else table.scores
+    columns = {name: getattr(table, name) for name in ("threshold", "tp", "fp", "position")}
+    return {
+        **plain(columns),
+        "scores": plain(scores),
+        "isFloat32": scores is not None and scores.dtype == np.float32,
+        "bestF1": table.best_f1,
+        "worth": {rate: _brief(each) for rate, each in (table.worth or {}).items()},
+    }
+
+
+def _brief(values: Floats) -> list[float]:
+    """Six digits are more than any interval shows."""
+    return [float(f"{value:.6g}") for value in values.tolist()]

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.estimate import Estimate
+from ..core.intervals import Estimate
 from .blocks import Figure
 from .numbers import Format, interval
-from .short_names import shortened
+from .words import shortened
 
 Spec = dict[str, Any]
 

@@ -1,16 +1,50 @@
-"""The analyses that a request includes, as the terminal and the saved report show them."""
+"""The analyses that a request includes: in plain words for Explain, and in full for reports."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import asdict
 
-from ..analysis import Analysis
-from ..core.errors import InputError
-from ..core.voices import as_control
-from ..rivalry import Rivalry
+from ..analysis.analysis import Analysis
+from ..analysis.compare import Rivalry
+from ..core.calibration import Calibration
+from ..core.messages import InputError
+from ..core.option_names import as_control
 from . import calibration, comparison, decision, groups
-from .blocks import Block, Heading, Text
+from .blocks import Block, Heading, Row, Text
 from .decision_support import support
 from .wording import Wording
+
+
+def verdicts(analysis: Analysis, included: Mapping[str, bool] | None = None) -> list[Block]:
+    """Those that a report includes. On the page: advice if there is a goal, and named groups."""
+    predictions, request = analysis.predictions, analysis.request
+    if included is None:
+        has_groups = bool(request.by) or request.includes.groups
+        included = {
+            "choice": bool(request.aim),
+            "calibration": True,
+            "comparison": True,
+            "groups": has_groups,
+        }
+    found, wording = list[Block](), Wording.of(analysis)
+    with suppress(InputError):  # the Decide page says why
+        if included.get("choice"):
+            found.append(decision.in_plain_words(analysis))
+    if included.get("calibration") and isinstance(analysis.calibration, Calibration):
+        found.append(calibration.verdict(analysis))
+    if included.get("comparison") and len(predictions.models) > 1:
+        found.append(
+            comparison.verdict(
+                predictions, Rivalry(analysis).comparison, wording.case, is_plain=True
+            )
+        )
+    with suppress(InputError):  # the Groups page says why
+        if included.get("groups"):
+            found += [
+                groups.verdict(analysis.groups(column), wording)
+                for column in analysis.group_columns
+            ]
+    return [Row(found[at : at + 2]) for at in range(0, len(found), 2)]
 
 
 def applicable(analysis: Analysis) -> dict[str, bool]:

@@ -2,13 +2,13 @@
 
 import math
 
-from ..analysis import Analysis
+from ..analysis.analysis import Analysis
 from ..core.choice import Outcome, Promise
-from ..core.errors import how_many
-from ..core.rules import Limits, Rule
+from ..core.messages import how_many
+from ..core.objective import Limits, Rule
 from .blocks import Text
-from .design import rows_word
 from .numbers import Format, amount, decimal, exact_percent, out_of, percent, threshold_text
+from .study_design import rows_word
 from .words import joined
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..core.errors import counted
-from ..core.estimate import Estimate
+from ..core.evaluation import ModelResult
 from ..core.groups import GroupResult, RateTest, Scan, rates
-from ..core.results import ModelResult
+from ..core.intervals import Estimate
+from ..core.messages import counted
 from .blocks import (
     Answer,
     Block,

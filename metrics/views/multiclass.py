@@ -5,17 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from ..analysis import Analysis
-from ..core import mixups
+from ..analysis.analysis import Analysis
+from ..core import top_confusions
 from ..core.baselines import baselines
-from ..core.cases import answers
-from ..core.catalogue import BY_KEY
-from ..core.design import Folds
-from ..core.predictions import Model, Predictions
-from ..core.results import ModelResult
-from ..core.stops import curve_points
+from ..core.curves import curve_points
+from ..core.evaluation import ModelResult
+from ..core.predictions import Model, Predictions, answers
+from ..core.registry import BY_KEY
+from ..core.study_design import Folds
 from ..core.sweep import Sweep
-from . import design
+from . import study_design
 from .blocks import (
     Answer,
     Block,
@@ -33,10 +32,9 @@ from .blocks import (
 )
 from .figures import guide, line, plot, series_style, share_axis, whole_names
 from .numbers import decimal, format_of, out_of, percent, rough_percent
-from .short_names import shortened
 from .tables import class_table, metrics_table
 from .wording import Wording
-from .words import joined, named
+from .words import joined, named, shortened
 
 MOST_IN_HEATMAP = 30
 FOLDED_HEATMAP = 20
@@ -47,7 +45,7 @@ def overview(analysis: Analysis, search: str = "", most_classes: int | None = No
     predictions, model, result = analysis.predictions, analysis.model, analysis.result
     listed: Sequence[int] = range(len(predictions.classes))
     if len(listed) > MOST_IN_HEATMAP:
-        worst = mixups.worst_first(result.evidence)
+        worst = top_confusions.worst_first(result.evidence)
         listed = [*worst, *sorted(set(listed) - set(worst))][:most_classes]
     mixups_shown = 12 if len(predictions.classes) <= 16 else 17  # to fill the heatmap's height
     curves: list[Block] = [*class_curves(predictions, model, result, search)]
@@ -86,7 +84,7 @@ def headline(
     }
     beside = {key: f"baseline {format_of(key)(dumb[key].value)}" for key in names}
     if folds:
-        beside[folds.metric] = design.over_folds(folds)
+        beside[folds.metric] = study_design.over_folds(folds)
     facts = [
         Fact(name, format_of(key)(found[key].value), beside[key])
         for key, name in names.items()
@@ -103,12 +101,12 @@ def rarely_found(predictions: Predictions, result: ModelResult) -> list[Text]:
     found = [
         f"{named(predictions.classes[index])} "
         f"({out_of(result.confusion.item(index, index), predictions.class_sizes[index])} found)"
-        for index in mixups.rarely_found(result.evidence)
+        for index in top_confusions.rarely_found(result.evidence)
     ]
     return [Text(f"The model nearly never finds {joined(found)}.", "bad")] if found else []
 
 
-def mixup_sentence(classes: Sequence[str], mixup: mixups.Mixup, wording: Wording) -> str:
+def mixup_sentence(classes: Sequence[str], mixup: top_confusions.Mixup, wording: Wording) -> str:
     actual, answer = wording.members(classes[mixup.actual]), classes[mixup.predicted]
     called = answer if answer.isdigit() else named(answer)
     return f"{rough_percent(mixup.share)} of {actual} are called {called}"
@@ -116,7 +114,7 @@ def mixup_sentence(classes: Sequence[str], mixup: mixups.Mixup, wording: Wording
 
 def mixup_table(analysis: Analysis, most: int) -> Table:
     predictions, result, wording = analysis.predictions, analysis.result, Wording.of(analysis)
-    found = mixups.commonest_mixups(result.confusion, most)
+    found = top_confusions.commonest_mixups(result.confusion, most)
     return Table(
         "Commonest confusions",
         ["Confusion", "Cases"],
@@ -142,19 +140,19 @@ def heatmap(predictions: Predictions, result: ModelResult, search: str) -> Live:
     is_folded = len(classes) > MOST_IN_HEATMAP
     if is_folded:
         matches = _matching(classes, search)
-        wanted = matches or mixups.worst_first(result.evidence)[: FOLDED_HEATMAP * 2 // 5]
-        shown = mixups.with_partners(confusion, wanted, FOLDED_HEATMAP)
+        wanted = matches or top_confusions.worst_first(result.evidence)[: FOLDED_HEATMAP * 2 // 5]
+        shown = top_confusions.with_partners(confusion, wanted, FOLDED_HEATMAP)
         which = f"Classes that match {named(search)}" if matches else "The weakest classes"
         caption = f"{which}, and those they are confused with."
         if search.strip() and not matches:
             caption = f"No class matches {named(search)}. {caption}"
-    matrix = mixups.folded(confusion, shown)
+    matrix = top_confusions.folded(confusion, shown)
     places, short = range(len(shown)), shortened(classes, 16)
     orders = {"Weakest first": list(places)} if is_folded else {}
     orders |= {
         "Natural order": sorted(places, key=shown.__getitem__),
         "By size": sorted(places, key=lambda at: -predictions.class_sizes[shown[at]]),
-        "Confused together": mixups.confused_side_by_side(confusion[np.ix_(shown, shown)]),
+        "Confused together": top_confusions.confused_side_by_side(confusion[np.ix_(shown, shown)]),
     }
     return Live(
         "heatmap",

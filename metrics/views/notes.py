@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
 
-from ..analysis import Analysis
-from ..core.checks import NO_BETTER_THAN_MAJORITY, SCORE_BACKWARDS
-from ..core.notes import ABSTAINED, COUNTED_IN_ENGINE, LABEL_IGNORED, ROWS_LEFT_OUT, Note
-from ..core.voices import as_control
-from ..multilabel import Multilabel
-from ..rivalry import Rivalry
+from ..analysis.analysis import Analysis
+from ..analysis.compare import Rivalry
+from ..analysis.multilabel import Multilabel
+from ..core.evaluation import NO_BETTER_THAN_MAJORITY, SCORE_BACKWARDS
+from ..core.messages import ABSTAINED, COUNTED_IN_ENGINE, LABEL_IGNORED, ROWS_LEFT_OUT, Note
+from ..core.option_names import as_control
 from .blocks import Notes
 from .words import named
 

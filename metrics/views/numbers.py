@@ -5,9 +5,9 @@ from decimal import ROUND_HALF_UP, Decimal
 
 import numpy as np
 
-from ..core.catalogue import BY_KEY
-from ..core.errors import counted
-from ..core.estimate import Estimate
+from ..core.intervals import Estimate
+from ..core.messages import counted
+from ..core.registry import BY_KEY
 
 Format = Callable[[float | None], str]
 

@@ -9,18 +9,17 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
 
-from ..analysis import Analysis
-from ..core.voices import as_control
-from ..multilabel import Multilabel
-from . import assets, explain, findings, label_story, label_summary, multiclass, multilabel
+from ..analysis.analysis import Analysis
+from ..analysis.multilabel import Multilabel
+from ..core.option_names import as_control
+from . import assets, explain, findings, multiclass, multilabel, summary
 from .blocks import Block, Fold, Heading, Notes
-from .explorer import explorer, explorer_detail
-from .gate import on_other_data
+from .check import on_other_data
+from .explorer import explorer, explorer_detail, live_scene, scene
+from .findings import verdicts
 from .notes import beside, fixed_notes, weakening
-from .provenance import provenance
-from .scene import live_scene, scene
+from .study_design import provenance
 from .summary import reading_line
-from .verdicts import verdicts
 
 # Plotly takes 4.7 MB of the 6 MB that a report may weigh. These keep the rest well inside it.
 MOST_STOPS = 6_000
@@ -45,7 +44,7 @@ def html_report(analysis: Analysis) -> str:
     # The others stand at the top.
     texts = [note.said(as_control) for note in notes if note not in weakening(notes, "counts")]
     if whole := Multilabel.of(analysis):
-        opening, found = label_story.story(whole), label_summary.findings(whole)
+        opening, found = explain.story(whole), summary.label_findings(whole)
     else:
         opening = [*explain.summary(analysis), *verdicts(analysis, findings.applicable(analysis))]
         found = [*findings.of_model(analysis), *findings.of_models(analysis)]

@@ -1,14 +1,15 @@
-"""An evaluation as the terminal shows it."""
+"""An evaluation as the terminal and a notebook show it."""
 
-from ..analysis import Analysis
-from ..core import mixups
-from ..core.catalogue import BY_KEY
-from ..core.errors import quoted
-from ..core.voices import as_flag
-from ..multilabel import Multilabel
-from . import design, findings, gate, label_summary, multiclass, reasons, triage
+from ..analysis.analysis import Analysis
+from ..analysis.multilabel import Multilabel
+from ..core import top_confusions
+from ..core.messages import quoted
+from ..core.option_names import Voice, as_flag, option, worded
+from ..core.registry import BY_KEY
+from . import check, findings, multiclass, multilabel, review_band, study_design
 from .blocks import Answer, Block, Heading, Text
 from .decision import what_it_does
+from .findings import applicable, or_why_not
 from .numbers import decimal, threshold_text
 from .tables import class_table, confusion_table, metrics_table
 from .wording import Wording
@@ -16,15 +17,17 @@ from .wording import Wording
 MOST_IN_MATRIX = 12
 MOST_CLASSES = 20
 
+MOST_LABELS = 20
+
 
 def summary(analysis: Analysis) -> list[Block]:
     blocks: list[Block] = [
         reading_line(analysis),
-        *gate.on_other_data(analysis, as_flag),
-        *(reasons.as_lines(analysis.dataset.reasons) if analysis.request.explains else []),
+        *check.on_other_data(analysis, as_flag),
+        *(study_design.as_lines(analysis.dataset.reasons) if analysis.request.explains else []),
     ]
     if whole := Multilabel.of(analysis):
-        return [*blocks, *label_summary.of_every_model(whole, as_flag)]
+        return [*blocks, *of_every_model(whole, as_flag)]
     blocks += findings.of_models(analysis)
     for each in analysis.of_each_model:
         blocks += [*model_summary(each), *findings.of_model(each)]
@@ -34,11 +37,12 @@ def summary(analysis: Analysis) -> list[Block]:
 def reading_line(analysis: Analysis) -> Text:
     dataset = analysis.dataset
     reading = [
-        f"{role.lower()} {name}" for role, name in (*dataset.summary, *design.columns(analysis))
+        f"{role.lower()} {name}"
+        for role, name in (*dataset.summary, *study_design.columns(analysis))
     ]
     if not dataset.all_labels and (positive := analysis.predictions.positive) is not None:
         reading.append(f"positive class {quoted(positive)}")
-    return Text(f"{dataset.table.name}: {'; '.join([*design.phrases(analysis), *reading])}.")
+    return Text(f"{dataset.table.name}: {'; '.join([*study_design.phrases(analysis), *reading])}.")
 
 
 def model_summary(analysis: Analysis) -> list[Block]:
@@ -49,8 +53,8 @@ def model_summary(analysis: Analysis) -> list[Block]:
         forms = Wording.of(analysis).positives
         if band := analysis.triage:
             blocks += [
-                Answer(f"It {triage.what_it_does(band, forms)}."),
-                triage.table(analysis, band),
+                Answer(f"It {review_band.what_it_does(band, forms)}."),
+                review_band.table(analysis, band),
             ]
         lead = "Without review, it" if band else "It"
         blocks.append(Answer(f"{lead} {what_it_does(result.counts, forms)}."))
@@ -63,12 +67,12 @@ def model_summary(analysis: Analysis) -> list[Block]:
         blocks.append(multiclass.mixup_table(analysis, most=5))
         shown = list(range(len(predictions.classes)))
         if len(shown) > MOST_CLASSES:
-            shown = mixups.worst_first(result.evidence)[:MOST_CLASSES]
+            shown = top_confusions.worst_first(result.evidence)[:MOST_CLASSES]
         blocks.append(class_table(predictions, result, shown, with_intervals=False))
     blocks.append(metrics_table(predictions, result))
     if folds := analysis.folds:
         name = BY_KEY[folds.metric].name
-        blocks.append(Text(f"{name} within each fold: {design.over_folds(folds)}."))
+        blocks.append(Text(f"{name} within each fold: {study_design.over_folds(folds)}."))
     # Scores that come with counts have often been rounded, to make the table small.
     if predictions.sampling.count is not None and (result.auc_tie_margin or 0) >= 0.0005:
         margin = decimal(result.auc_tie_margin)
@@ -76,3 +80,33 @@ def model_summary(analysis: Analysis) -> list[Block]:
             Text(f"Scores tie. If rounding did that, it moved the AUC by at most {margin}.")
         )
     return blocks
+
+
+def of_every_model(whole: Multilabel, voice: Voice) -> list[Block]:
+    request, models = whole.request, whole.of_each_model
+    blocks: list[Block] = [multilabel.models_table(whole)] if len(models) > 1 else []
+    for each in models:
+        blocks += [
+            Heading(each.model_name),
+            multilabel.headline(each),
+            multilabel.label_table(each, MOST_LABELS, with_intervals=False),
+            multilabel.averages_table(each),
+        ]
+        if request.aim:
+            blocks += [multilabel.answer(each, voice), multilabel.table(each, MOST_LABELS)]
+    if request.by or request.includes.calibration:
+        text = f"Groups and calibration are shown for one label at a time ({option('label')})."
+        blocks.append(Text(worded(text, voice)))
+    return blocks
+
+
+def label_findings(whole: Multilabel) -> list[Block]:
+    is_in, found = applicable(whole.analysis), list[Block]()
+    if is_in.get("choice"):
+        found += or_why_not(
+            "No thresholds could be chosen",
+            lambda: [multilabel.answer(whole), multilabel.table(whole)],
+        )
+    if is_in.get("comparison"):
+        found.append(multilabel.models_table(whole))
+    return found

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..core.baselines import baselines
-from ..core.catalogue import BY_KEY
-from ..core.mixups import TOO_FEW_CASES
+from ..core.evaluation import ModelResult
 from ..core.predictions import Predictions
-from ..core.results import ModelResult
+from ..core.registry import BY_KEY
+from ..core.top_confusions import TOO_FEW_CASES
 from .blocks import Cell, Table, count_cell, estimate_cell, number_cell
 from .numbers import format_of
 from .words import named

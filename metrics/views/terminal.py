@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from ..core.errors import printable
+from ..core.messages import printable
 from .blocks import Answer, Block, Cell, Facts, Fold, Heading, Row, Table, Text
 
 WIDTH = 100

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from ..analysis import Analysis
+from ..analysis.analysis import Analysis
 from ..samples import SAMPLES
 from .words import class_word, named
 

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import streamlit as st
 
-from metrics.core.errors import InputError
-from metrics.multilabel import Multilabel
-from metrics.views import gate, label_goals, label_story, multilabel, notes
+from metrics.analysis.multilabel import Multilabel
+from metrics.core.messages import InputError
+from metrics.views import check, multilabel, notes
 from metrics.views.cases import safe_csv
+from metrics.views.explain import story
 
-from . import aim_form, download, header, stage, text
-from .tab import Handlers, Tab
+from ..server.tab import Handlers, Tab
+from . import component, goal_form, header, text
 
 
 def _opener(tab: Tab, whole: Multilabel) -> Handlers:
@@ -32,28 +33,28 @@ def _opener(tab: Tab, whole: Multilabel) -> Handlers:
 def explore(tab: Tab, whole: Multilabel) -> None:
     with st.spinner("Evaluating every label…"):
         blocks = [notes.every_note(whole.analysis), *multilabel.overview(whole)]
-    stage.show("overview", blocks, _opener(tab, whole))
+    component.show("overview", blocks, _opener(tab, whole))
 
 
 def explain(whole: Multilabel) -> None:
-    blocks = [*gate.on_other_data(whole.analysis), *label_story.story(whole)]
-    stage.show(f"explain-{whole.analysis.model_index}", blocks)
+    blocks = [*check.on_other_data(whole.analysis), *story(whole)]
+    component.show(f"explain-{whole.analysis.model_index}", blocks)
 
 
 def decide(tab: Tab, whole: Multilabel) -> None:
-    stage.show("notes", [notes.beside(whole.analysis)])
+    component.show("notes", [notes.beside(whole.analysis)])
     with st.container(key="cl-card-aim"):
-        aim_form.ask(tab, whole.analysis)
+        goal_form.ask(tab, whole.analysis)
     try:
         with st.spinner("Searching every label's thresholds…"):
-            answer = label_goals.answer(whole)
+            answer = multilabel.answer(whole)
     except InputError as error:
         text.problem(error)
         return
     with st.container(key="cl-card-answer"):
-        stage.show("choice", [answer])
+        component.show("choice", [answer])
         _act(tab, whole)
-    stage.show("labels", [label_goals.table(whole)], _opener(tab, whole))
+    component.show("labels", [multilabel.table(whole)], _opener(tab, whole))
 
 
 def _act(tab: Tab, whole: Multilabel) -> None:
@@ -65,9 +66,9 @@ def _act(tab: Tab, whole: Multilabel) -> None:
             icon=":material/check:" if is_in_force else None,
             disabled=is_in_force,
         ):
-            tab.set(replace(whole.advised.request, aim=tab.request.aim or aim_form.USUAL))
+            tab.set(replace(whole.advised.request, aim=tab.request.aim or goal_form.USUAL))
             st.rerun()
-        download.button(
+        component.button(
             "decisions",
             "Download the file with decisions at the thresholds in use",
             "decisions.csv",
@@ -76,7 +77,9 @@ def _act(tab: Tab, whole: Multilabel) -> None:
 
 
 def compare(whole: Multilabel) -> None:
-    stage.show("leaders", [notes.beside(whole.analysis, "counts"), multilabel.models_table(whole)])
+    component.show(
+        "leaders", [notes.beside(whole.analysis, "counts"), multilabel.models_table(whole)]
+    )
 
 
 def ask_for_label() -> None:

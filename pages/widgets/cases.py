@@ -4,15 +4,16 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from metrics.analysis import Analysis
+from metrics.analysis.analysis import Analysis
+from metrics.analysis.compare import Rivalry
 from metrics.core.arrays import Ints
-from metrics.core.errors import InputError, counted
-from metrics.core.triage import BANDS
-from metrics.rivalry import Rivalry
+from metrics.core.messages import InputError, counted
+from metrics.core.review_band import BANDS
 from metrics.views.cases import rows_table, safe_csv, to_list
 from metrics.views.words import named
 
-from . import download, session, stage, text
+from ..server import session
+from . import component, text
 
 MOST_LISTED = 200
 
@@ -75,8 +76,8 @@ def _list(
     except InputError as error:
         text.problem(error)
         return
-    stage.show("cases", [rows_table(title, listed, f"{caption}.")])
-    download.button(
+    component.show("cases", [rows_table(title, listed, f"{caption}.")])
+    component.button(
         "cases",
         "Download as CSV",
         "cases.csv",

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from .session import bound
+from ..server.session import bound
 
 Option = TypeVar("Option")
 

@@ -9,11 +9,12 @@ import streamlit as st
 from streamlit.navigation.page import Page
 
 from metrics import __version__
-from metrics.core.errors import InputError
+from metrics.core.messages import InputError
 from metrics.views.assets import stylesheet
 
-from . import address, arrival, header, intake, routes, session, stale_file, text
-from .tab import Tab
+from ..server import load_job, navigation, routes, session, url_state
+from ..server.tab import Tab
+from . import header, intake, text
 
 _HERE = Path(__file__).parent
 _PAGE_STYLE = (_HERE / "page.css").read_text(encoding="utf-8")
@@ -36,12 +37,12 @@ def run(page: Page) -> None:
         session.take_events(
             tab,
             {
-                "back": lambda older: arrival.by_back(tab, older),
-                "uploaded": lambda is_sent: arrival.by_upload(tab, name, is_sent),
+                "back": lambda older: navigation.by_back(tab, older),
+                "uploaded": lambda is_sent: navigation.by_upload(tab, name, is_sent),
             },
         )
     session.take_edits(tab)
-    arrival.follow(tab, name, st.query_params.to_dict())
+    navigation.follow(tab, name, st.query_params.to_dict())
     if name != tab.page:
         tab.page, tab.fields = name, {}
         tab.close_dialog()
@@ -58,7 +59,7 @@ def run(page: Page) -> None:
         intake.wait_for_end(tab)
         st.rerun()
     with st.container(key="cl-notice"):  # always there, so that the page below keeps its place
-        stale_file.note(tab)
+        note(tab)
     try:
         with suppress(header.NothingToShowError):
             page.run()
@@ -77,7 +78,7 @@ def _take_outcome(tab: Tab, page: str) -> None:
         return
     if attempt.error is None:
         tab.accept(attempt)
-        arrival.settle(tab)
+        navigation.settle(tab)
         tab.destination = tab.destination or ("explore" if page == "start" else None)
     elif isinstance(attempt.error, InputError):
         attempt.is_seen, tab.destination = True, "start"
@@ -90,7 +91,7 @@ def _write_address(tab: Tab) -> None:
     query = {"data": tab.data.key} if tab.data else {}
     with suppress(InputError):
         if tab.data and (analysis := tab.analysis()):
-            query |= address.query_of(tab.data, analysis)
+            query |= url_state.query_of(tab.data, analysis)
     tab.query = query | ({"opening": tab.attempt.id} if tab.attempt else {})
     component = st.components.v2.component("cutline_address", js=_ADDRESS, isolate_styles=False)
     component(
@@ -104,3 +105,19 @@ def _write_address(tab: Tab) -> None:
             "run": secrets.token_hex(4),  # Streamlit may have cleared the address since the last
         },
     )
+
+
+def note(tab: Tab) -> None:
+    files, table = load_job.files(), tab.data and tab.data.table
+    if not (files and tab.data and tab.data.key == load_job.SERVED and table and table.has_changed):
+        return
+    with st.container(horizontal=True, vertical_alignment="center", key="cl-changed"):
+        text.html(
+            '<p class="cl-note is-bad cl-problem" role="status" data-testid="changed">{} has '
+            "changed on disk. The results are for the file as it was opened.</p>",
+            table.name,
+        )
+        if st.button("Open it again", icon=":material/refresh:"):
+            files.read_again()
+            navigation.open_served(tab, files, {})
+            st.rerun()

@@ -7,15 +7,16 @@ import streamlit as st
 from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
-from metrics.analysis import Analysis
+from metrics.analysis.analysis import Analysis
 from metrics.reading.dataset import Dataset
-from metrics.views import design, gate
+from metrics.views import check, study_design
 from metrics.views.words import named, told_apart
 
-from . import change, fields, saving, session, stage, text
+from ..server import session
+from ..server.tab import Tab
+from ..server.upload_store import Upload
+from . import component, fields, reading_form, saving, text
 from .reading_form import in_words
-from .shelf import Upload
-from .tab import Tab
 
 
 class NothingToShowError(Exception):
@@ -91,13 +92,13 @@ def bar(tab: Tab, analysis: Analysis, *, is_brief: bool = False) -> DeltaGenerat
         if not is_brief:
             _tools(tab, analysis)
     # The brief page leads with it itself, so that it is also there while presenting.
-    if not is_brief and (verdict := gate.on_other_data(analysis)):
-        stage.show("check", verdict)
+    if not is_brief and (verdict := check.on_other_data(analysis)):
+        component.show("check", verdict)
     return row
 
 
 def _tools(tab: Tab, analysis: Analysis) -> None:
-    change.button(tab)
+    reading_form.button(tab)
     saving.button(analysis)
     if isinstance(tab.data, Upload) and st.button(
         "Close", icon=":material/close:", type="tertiary"
@@ -112,7 +113,7 @@ def _reading(tab: Tab, analysis: Analysis, is_brief: bool) -> Markup:
         summary.append(("Positive class", positive))
     parts = [
         Markup("<b>{}</b>").format(tab.data.title if tab.data else ""),
-        *map(Markup("<span>{}</span>").format, design.phrases(analysis)),
+        *map(Markup("<span>{}</span>").format, study_design.phrases(analysis)),
     ]
     parts += [
         Markup("<span>{} <b>{}</b></span>").format(role.lower(), name)

@@ -1,13 +1,13 @@
-"""From files to open data. Whatever goes wrong, the data already open stays open."""
+"""Opening data on the start page. Whatever goes wrong, the data already open stays open."""
 
 from pathlib import Path
 
 import streamlit as st
 
-from . import routes
-from .attempt import Attempt
-from .shelf import Upload
-from .tab import Tab
+from ..server import routes
+from ..server.load_job import Attempt
+from ..server.tab import Tab
+from ..server.upload_store import Upload
 
 QUIET_SECONDS = 0.4  # a shorter read shows no progress bar
 

@@ -6,17 +6,18 @@ import streamlit as st
 
 from metrics.samples import SAMPLES
 
-from . import header, served, text
-from .shelf import Data, Upload
-from .tab import Tab
+from ..server import load_job
+from ..server.tab import Tab
+from ..server.upload_store import Data, Upload
+from . import header, text
 
 
 def show(tab: Tab) -> None:
     browser = tab.browser
     uploads = [each for each in list(browser.uploads.values()) if each.table]
-    examples = [served.example(key) for key in SAMPLES if key in browser.requests]
-    files = served.files()
-    on_disk = files.latest if files and served.SERVED in browser.requests else None
+    examples = [load_job.example(key) for key in SAMPLES if key in browser.requests]
+    files = load_job.files()
+    on_disk = files.latest if files and load_job.SERVED in browser.requests else None
     work = [
         *([on_disk] if on_disk else []),
         *(each for each in reversed(uploads) if each.key in browser.requests),
@@ -38,7 +39,7 @@ def show(tab: Tab) -> None:
 
 
 def resume(tab: Tab, data: Data) -> NoReturn:
-    if data.key == served.SERVED:  # as it now is, which the request may no longer fit
+    if data.key == load_job.SERVED:  # as it now is, which the request may no longer fit
         tab.read_as(data, request := tab.request_for(data), request.reading)
     else:
         tab.begin(None)

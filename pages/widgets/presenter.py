@@ -4,14 +4,15 @@ from functools import partial
 
 import streamlit as st
 
-from metrics.analysis import Analysis
-from metrics.request import with_entry
+from metrics.analysis.analysis import Analysis
+from metrics.analysis.request import with_entry
 from metrics.views import findings
 from metrics.views.report import DEFAULT_TITLE, html_report, what_it_reveals
 from metrics.views.wording import Wording
 
-from . import download, fields, session, text
-from .tab import Tab
+from ..server import session
+from ..server.tab import Tab
+from . import component, fields, text
 
 INCLUDES = {
     "choice": "the choice of threshold, with its goal and costs",
@@ -87,7 +88,7 @@ def report_tools(tab: Tab, analysis: Analysis) -> None:
         for name, is_in in findings.applicable(analysis).items():
             key = session.bound(f"include-{name}", is_in, partial(include, name))
             st.checkbox(f"Include {INCLUDES[name]}", is_in, key=key)
-    download.button(
+    component.button(
         "report",
         "Download report",
         "cutline-report.html",

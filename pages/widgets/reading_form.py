@@ -1,17 +1,22 @@
-"""The controls for each reading option, shared by the Change dialog and by questions."""
+"""The controls for each reading option: in the Change dialog, and under a question."""
 
+import secrets
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
 
-from metrics.reading.choices import ALL, NONE, POOLED, REPEATABLE, Choices
-from metrics.reading.dataset import Reason, Table, columns, preview
-from metrics.views import reasons as reasons_view
+from metrics.core.messages import InputError, Question
+from metrics.reading.dataset import Reason, Table, columns, guess_roles, preview
+from metrics.reading.options import ALL, NONE, POOLED, REPEATABLE, Choices
+from metrics.views import study_design as reasons_view
 from metrics.views.cases import rows_table
 
-from . import stage, text
+from ..server import session
+from ..server.load_job import Attempt
+from ..server.tab import Tab
+from . import component, text
 
 # Each label holds its option's name, by which notes and messages point to it.
 ROLES = {
@@ -70,6 +75,8 @@ ANSWERS = {
 
 _DEPENDING = {"split": ("report_on", "tune_on"), "subject": ("per_subject",)}
 
+_OF_COLUMNS = ("truth", "score", "predicted")
+
 
 def in_words(option: str) -> Callable[[str], str]:
     return lambda answer: ANSWERS.get(option, {}).get(answer, answer)
@@ -102,7 +109,7 @@ class Form:
         return replace(self.roles, **self.changes | void)
 
     def preview(self) -> None:
-        stage.show(
+        component.show(
             f"preview-{self.key}", [rows_table("First rows", preview(self.table, self.roles))]
         )
 
@@ -184,4 +191,104 @@ class Form:
                     self.changes[option] = getattr(self.roles.answered(option, answer), option)
 
     def why(self) -> None:
-        stage.show(f"why-{self.key}", [reasons_view.as_table(self.reasons)])
+        component.show(f"why-{self.key}", [reasons_view.as_table(self.reasons)])
+
+
+def button(tab: Tab) -> None:
+    """Each opening has widgets of its own, so that edits which were abandoned are gone."""
+    if st.button("Change", icon=":material/tune:"):
+        tab.close_dialog()
+        tab.asked["change"] = f"roles-{secrets.token_hex(4)}"
+    if key := tab.asked.get("change"):
+        _dialog(key)
+
+
+@st.dialog("How the file is read", width="large", on_dismiss=session.close_dialog)
+def _dialog(key: str) -> None:
+    tab = session.current()
+    dataset = (tab.analysis() or st.rerun()).dataset
+    predictions, parts = dataset.predictions, dataset.alternatives.get("report_on", ())[:-1]
+    form = Form(key, dataset.table, dataset.roles, dataset.reasons, parts)
+    form.preview()
+    if dataset.all_labels:
+        st.caption("To change the columns of one label, pick that label first.")
+    own = ("score",) if dataset.lists_labels else ("truth", "score", "predicted")
+    form.all_roles(but=own if dataset.all_labels else ())
+    if form.has_design:
+        form.all_roles(DESIGN)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        if "truth" in form.changes:
+            form.changes["positive"] = None
+        elif dataset.positive is not None:
+            form.changes["positive"] = st.selectbox(
+                "Positive class", predictions.classes, 1, width=240, key=f"{key}-positive"
+            )
+        if predictions.is_binary:
+            form.changes["reverse"] = st.toggle(
+                "Lower scores mean positive", form.roles.reverse, key=f"{key}-reverse"
+            )
+    with st.expander("More settings", type="compact"):
+        if not form.has_design:
+            form.all_roles(DESIGN)
+        form.settings()
+    with st.expander("Why each column was read so", type="compact"):
+        form.why()
+    with st.container(horizontal=True):
+        is_applied, is_cancelled = st.button("Apply", type="primary"), st.button("Cancel")
+    if is_applied and tab.data and form.changed != form.roles:
+        tab.read_as(tab.data, tab.request, form.changed)
+    if is_applied or is_cancelled:
+        tab.close_dialog()
+        st.rerun()
+
+
+def settle(tab: Tab, problem: Attempt) -> None:
+    error, data, choices = problem.error, problem.data, problem.request.reading
+    if isinstance(error, InputError) and not isinstance(error, Question):
+        text.problem(error)
+    if data is None or data.table is None:
+        return
+    form = Form(f"settle-{hash(problem.id):x}", data.table, *guess_roles(data.table, choices))
+    with st.container(key="cl-card-question"):
+        asked = error.option if isinstance(error, Question) else None
+        if isinstance(error, Question):
+            text.question(error)
+        form.preview()
+        answered = _ask(form, error, choices) if isinstance(error, Question) else choices
+        if asked is None:
+            form.all_roles()
+        with st.expander("More settings", type="compact"):
+            if asked is not None:
+                form.all_roles(but=[asked])
+            form.all_roles(DESIGN, but=[asked or ""])
+            form.settings(but=[asked or ""])
+        if any(option in form.changes for option in ROLES if option != asked):
+            # What is on show must hold: changing one role would otherwise guess the rest afresh.
+            shown = {option: getattr(form.roles, option) for option in ROLES if option != asked}
+            answered = replace(answered, **shown)
+        answered = replace(answered, **form.changes)
+        with st.container(horizontal=True):
+            if st.button("Continue", type="primary", disabled=answered == choices):
+                tab.read_as(data, problem.request, answered)
+                st.rerun()
+            if st.button("Cancel"):
+                tab.begin(None)
+                st.rerun()
+
+
+def _ask(form: Form, question: Question, choices: Choices) -> Choices:
+    """Just the control that answers it."""
+    option = question.option
+    with st.container(width=520):
+        if option in _OF_COLUMNS:
+            form.role(option, question.answers, is_asked=True)
+            return choices
+        answer = st.selectbox(
+            "Your answer",
+            question.answers,
+            None,
+            in_words(option),
+            f"{form.key}-answer",
+            accept_new_options=option == "classes" or not question.answers,
+        )
+    return choices if answer is None else choices.answered(option, answer)

@@ -4,20 +4,21 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from metrics.analysis import Analysis
-from metrics.keeping import is_its_data, saved_from
+from metrics.analysis.analysis import Analysis
 from metrics.samples import SAMPLES
-from metrics.saved import AnySaved
+from metrics.saved.format import AnySaved
+from metrics.saved.restore import is_its_data, saved_from
 from metrics.views.words import named
 
-from . import download, served, text
-from .shelf import Data
-from .tab import Tab
+from ..server import load_job
+from ..server.tab import Tab
+from ..server.upload_store import Data
+from . import component, text
 
 
 def button(analysis: Analysis) -> None:
     stem = PurePath(analysis.dataset.table.files[0].name).name.partition(".")[0]
-    download.button(
+    component.button(
         "save",
         "Save",
         f"{stem or 'analysis'}.cutline.json",
@@ -30,7 +31,7 @@ def _example_of(saved: AnySaved) -> Data | None:
     """The example that it was saved from: nobody has that file to drop."""
     for sample in SAMPLES.values():
         if saved.data_name == sample.path.stem:
-            data = served.example(sample.key)
+            data = load_job.example(sample.key)
             return data if data.table and is_its_data(saved, data.table) else None
     return None
 

@@ -3,8 +3,8 @@
 import streamlit as st
 from markupsafe import Markup
 
-from metrics.core.errors import InputError, Question
-from metrics.core.voices import as_control, worded
+from metrics.core.messages import InputError, Question
+from metrics.core.option_names import as_control, worded
 
 
 def html(template: str, *values: object) -> None:

@@ -15,7 +15,7 @@ from sklearn.metrics import roc_auc_score
 import metrics
 from metrics import cli
 from metrics.api.keywords import ReadingOptions, ReportOptions
-from metrics.core.voices import as_flag
+from metrics.core.option_names import as_flag
 
 KINDS = [pd.DataFrame, pl.from_pandas, pa.Table.from_pandas]
 

@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.test_saved import predictions
+from tests.saved.test_restore import predictions
 
 from .driver import choose, dashboard, download, go, press, rest, type_in, upload
 

@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from metrics.core.confusion import Margins, confusion_metrics
-from metrics.core.worth import RATES, STRETCH, Worth
+from metrics.core.effective_size import RATES, STRETCH, Worth
 from metrics.views.cases import defused
 from metrics.views.numbers import decimal, percent
 

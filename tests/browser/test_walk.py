@@ -14,10 +14,10 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from metrics.analysis import Analysis
+from metrics.analysis.analysis import Analysis
+from metrics.analysis.compare import Rivalry
+from metrics.analysis.request import Aim, Group, Request, Words, with_entry
 from metrics.reading.dataset import Source, load
-from metrics.request import Aim, Group, Request, Words, with_entry
-from metrics.rivalry import Rivalry
 from metrics.samples import SAMPLES
 from metrics.views import comparison, decision, groups, multiclass
 from metrics.views.cases import safe_csv

@@ -3,9 +3,8 @@
 import numpy as np
 import pytest
 
-from metrics.core import mixups
-from metrics.core.cases import answers, most_wrong_first, rows_in_cell
-from metrics.core.predictions import predicted
+from metrics.core import top_confusions
+from metrics.core.predictions import answers, most_wrong_first, predicted, rows_in_cell
 from metrics.reading.from_arrays import from_arrays
 
 
@@ -38,20 +37,20 @@ CONFUSION = np.array([[50, 0, 10, 0], [0, 1, 0, 19], [8, 0, 40, 0], [0, 3, 1, 30
 
 
 def test_mixups_are_ranked_by_cases():
-    assert mixups.commonest_mixups(CONFUSION, 2) == [
-        mixups.Mixup(1, 3, 19, 0.95),
-        mixups.Mixup(0, 2, 10, 1 / 6),
+    assert top_confusions.commonest_mixups(CONFUSION, 2) == [
+        top_confusions.Mixup(1, 3, 19, 0.95),
+        top_confusions.Mixup(0, 2, 10, 1 / 6),
     ]
-    assert mixups.rarely_found(CONFUSION) == [1]
+    assert top_confusions.rarely_found(CONFUSION) == [1]
 
 
 def test_folding_loses_no_case():
-    matrix = mixups.folded(CONFUSION, mixups.with_partners(CONFUSION, [1], 2))
+    matrix = top_confusions.folded(CONFUSION, top_confusions.with_partners(CONFUSION, [1], 2))
     assert matrix.shown == [1, 3]
     assert matrix.counts.tolist() == [[1, 19, 0], [3, 30, 1], [0, 0, 108]]
     assert matrix.right_among_rest == 90
 
 
 def test_confused_classes_become_neighbours():
-    order = mixups.confused_side_by_side(CONFUSION)
+    order = top_confusions.confused_side_by_side(CONFUSION)
     assert {frozenset(order[:2]), frozenset(order[2:])} == {frozenset({0, 2}), frozenset({1, 3})}

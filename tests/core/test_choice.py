@@ -8,8 +8,8 @@ from sklearn.metrics import roc_curve
 
 from metrics import InputError, choose_threshold
 from metrics.core.choice import goal_curve
+from metrics.core.curves import gain
 from metrics.core.sweep import Sweep
-from metrics.core.what_if import gain
 from metrics.reading.from_arrays import from_arrays
 from tests import reference
 

@@ -9,12 +9,12 @@ from sklearn.metrics import average_precision_score
 from metrics import compare, evaluate
 from metrics.core.comparison import Comparison, Difference
 from metrics.core.comparison import compare as compare_at
-from metrics.core.estimate import Z95
-from metrics.core.matching import matched
-from metrics.core.rules import Costs
+from metrics.core.intervals import Z95
+from metrics.core.objective import Costs
 from metrics.core.sampling import Sampling
 from metrics.core.significance import fisher_mid_p, mcnemar_mid_p
 from metrics.core.sweep import Sweep
+from metrics.core.thresholds import matched
 from metrics.reading.from_arrays import from_arrays
 from tests import reference
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from tests import trials
-from tests.designs import (
+from tests.simulation import trials
+from tests.simulation.designs import (
     DESIGNS,
     MANY_CLASS_DESIGNS,
     MULTILABEL_DESIGNS,

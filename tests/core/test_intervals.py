@@ -10,9 +10,8 @@ from scipy import stats
 from sklearn import metrics as sk
 
 from metrics import evaluate
-from metrics.core.bounds import auc_bounds, auc_variance, gamma_bounds
-from metrics.core.estimate import Z95
 from metrics.core.evaluation import evaluate_model
+from metrics.core.intervals import Z95, auc_bounds, auc_variance, gamma_bounds
 from metrics.core.predictions import Model, Predictions
 from metrics.core.sampling import Sampling
 from tests import reference

@@ -7,7 +7,7 @@ from scipy.stats import binomtest
 from sklearn import metrics as sk
 
 from metrics import evaluate
-from metrics.core.catalogue import BY_KEY
+from metrics.core.registry import BY_KEY
 from tests import reference
 
 SEEDS = range(30)

@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 import metrics
-from metrics.core.estimate import Z95
+from metrics.core.intervals import Z95
 
 
 @pytest.fixture

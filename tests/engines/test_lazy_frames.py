@@ -12,12 +12,12 @@ from pytest import approx
 from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
 
 import metrics
-from metrics.analysis import Analysis
-from metrics.core.errors import FileChangedError
-from metrics.core.matching import matched
-from metrics.core.stops import model_stops
-from metrics.reading.engines import group_plans
-from metrics.request import Group
+from metrics.analysis.analysis import Analysis
+from metrics.analysis.request import Group
+from metrics.core.curves import model_stops
+from metrics.core.messages import FileChangedError
+from metrics.core.thresholds import matched
+from metrics.reading.engines import engine_table
 from tests import reference
 
 SCORES = {
@@ -174,7 +174,7 @@ def test_weights_keep_their_intervals_and_costs_their_sums(lazy, rows, coarse):
 def test_a_threshold_typed_later_is_counted_in_all_rows_and_in_a_group(
     lazy, rows, coarse, monkeypatch
 ):
-    monkeypatch.setattr(group_plans, "MOST_CELLS", 200)
+    monkeypatch.setattr(engine_table, "MOST_CELLS", 200)
     first = metrics.report(lazy(rows), positive="fraud")._analysis
     request = first.request.at_threshold(first.scope, 0.31234)
     assert Analysis(first.dataset, request).result.confusion.tolist() == matrix(rows, 0.31234)
@@ -270,5 +270,5 @@ def test_what_cannot_be_counted_says_why(lazy, rows, columns, options, why):
 
 
 def test_importing_loads_no_engine():
-    code = "import sys, metrics.opening; sys.exit(bool({'narwhals', 'duckdb'} & {*sys.modules}))"
+    code = "import sys, metrics.saved.loading; sys.exit(bool({'narwhals', 'duckdb'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

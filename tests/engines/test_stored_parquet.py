@@ -5,13 +5,13 @@ import sys
 import pytest
 
 import metrics
-from metrics.core.errors import FileChangedError
-from metrics.opening import loaded
+from metrics.analysis.request import Aim, Request
+from metrics.core.messages import FileChangedError
 from metrics.reading.dataset import Source
 from metrics.reading.engines import routing
-from metrics.request import Aim, Request
-from pages.widgets.shelf import Data
-from tests.test_pages import PAGES, run
+from metrics.saved.loading import loaded
+from pages.server.upload_store import Data
+from tests.pages.test_pages import PAGES, run
 
 
 @pytest.fixture

@@ -12,11 +12,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from metrics.analysis import Analysis
-from metrics.core.errors import FileChangedError
-from metrics.evaluating import evaluation_of
+from metrics.analysis.analysis import Analysis
+from metrics.analysis.request import Request
+from metrics.analysis.results import evaluation_of
+from metrics.core.messages import FileChangedError
 from metrics.reading.dataset import Choices, Source, load
-from metrics.request import Request
 
 CSV = b"y_true,y_score,region\n1,0.9,north\n0,0.6,north\n1,0.4,south\n0,0.1,south\n"
 REGIONS = ["north", "north", "south", "south"]
@@ -80,7 +80,7 @@ def test_changed_parquet_is_never_mixed_with_old_results(write, change, in_folde
 
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_change_in_the_middle_of_a_read_is_caught(write, change, monkeypatch):
-    monkeypatch.setattr("metrics.reading.formats.row_groups._BATCH_ROWS", 2)
+    monkeypatch.setattr("metrics.reading.formats.parquet._BATCH_ROWS", 2)
     path = write(parquet(), "p.parquet")
     batches = opened(path).grid(Choices()).batches(["region"])
     assert next(batches)["region"].to_pylist() == REGIONS[:2]

@@ -12,9 +12,9 @@ import pandas as pd
 import pytest
 
 from metrics.cli.options import reading_options
-from metrics.core.errors import InputError
+from metrics.core.messages import InputError
 from metrics.reading.dataset import Choices, Source, columns, guess_roles, interpret, load, preview
-from metrics.reading.extras.groupings import scannable
+from metrics.reading.derived.groupings import scannable
 
 TEXT = b"Title\nid,y,score,amount\n007,1,0.80,12.5\n008,,0.5,1\n\n009,0,0.20,\n010,0,0.6,x\n"
 

@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from metrics.analysis import Analysis
-from metrics.reading.choices import Choices
+from metrics.analysis.analysis import Analysis
+from metrics.analysis.request import Request
 from metrics.reading.dataset import Source, load
-from metrics.request import Request
+from metrics.reading.options import Choices
 
 
 def decided(*files, threshold=0.5, show=None, of=None, **choices):

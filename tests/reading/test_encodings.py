@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from metrics.core.errors import FileChangedError, InputError
+from metrics.core.messages import FileChangedError, InputError
 from metrics.reading.dataset import Choices, Source, columns, interpret, load
 
 WESTERN = [("é", "ü"), ("Ã", "ß"), ("€", "œ")]

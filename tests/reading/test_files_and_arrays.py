@@ -11,9 +11,9 @@ from scipy.special import expit, softmax
 from sklearn.metrics import accuracy_score, brier_score_loss, roc_auc_score
 
 import metrics
-from metrics.analysis import Analysis
-from metrics.asking import request_from
-from metrics.evaluating import evaluation_of
+from metrics.analysis.analysis import Analysis
+from metrics.analysis.options import request_from
+from metrics.analysis.results import evaluation_of
 from metrics.reading.dataset import Source, load
 
 ROWS = 150

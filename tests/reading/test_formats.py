@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from metrics.core.errors import InputError
-from metrics.reading.cells import limits
+from metrics.core.messages import InputError
 from metrics.reading.dataset import Choices, Source, columns, interpret, load
+from metrics.reading.table import grid
 
 
 @pytest.fixture
@@ -136,7 +136,7 @@ def test_truncated_files(frame, name):
 
 
 def test_size_limit_is_for_uploads_and_decompression(monkeypatch, write, frame):
-    monkeypatch.setattr(limits, "MAX_BYTES", 10_000)
+    monkeypatch.setattr(grid, "MAX_BYTES", 10_000)
     text = b"y,score\n" + b"1,0.9\n0,0.2\n" * 1000
     with pytest.raises(InputError, match="over 1 GB,"):
         load([Source("p.csv", text)])

@@ -6,8 +6,8 @@ from scipy.special import softmax
 from sklearn.metrics import accuracy_score, roc_auc_score
 
 from metrics import InputError, Question, evaluate
-from metrics.reading.choices import Choices
 from metrics.reading.dataset import Source, interpret, load
+from metrics.reading.options import Choices
 
 
 def asked(path, **choices):

@@ -6,8 +6,8 @@ import pytest
 from sklearn.metrics import accuracy_score, roc_auc_score
 
 from metrics import InputError, Question, evaluate
-from metrics.analysis import Analysis
-from metrics.asking import request_from
+from metrics.analysis.analysis import Analysis
+from metrics.analysis.options import request_from
 from metrics.reading.dataset import Source, load
 
 ROWS = np.arange(120)

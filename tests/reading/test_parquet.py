@@ -12,12 +12,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from metrics.core.errors import InputError
-from metrics.reading.cells import limits
+from metrics.core.messages import InputError
 from metrics.reading.dataset import Choices, Source, interpret, load, preview
-from metrics.reading.extras.decisions import with_decisions
-from metrics.reading.extras.groupings import likely_group_column, read_grouping
-from metrics.reading.formats import parquet, row_groups
+from metrics.reading.derived.decisions import with_decisions
+from metrics.reading.derived.groupings import likely_group_column, read_grouping
+from metrics.reading.formats import parquet
+from metrics.reading.table import grid as limits
 from metrics.views.cases import rows_table, safe_csv
 
 IDS = ["00000000-0000-4000-8000-0000000000ff", "ffffffff-0000-4000-8000-000000000001"]
@@ -140,7 +140,7 @@ WIDE = {
 
 @pytest.mark.parametrize("kind", WIDE)
 def test_batches_are_bounded_in_bytes(monkeypatch, kind):
-    monkeypatch.setattr(row_groups, "_BATCH_BYTES", 200_000)
+    monkeypatch.setattr(parquet, "_BATCH_BYTES", 200_000)
     values, options = WIDE[kind]
     grid = load([Source("p", saved({"n": range(600), "extra": values}, **options))]).grid(Choices())
     assert max(batch.nbytes for batch in grid.batches(["extra"])) < 300_000
@@ -186,7 +186,7 @@ def test_damaged_text_gives_the_plain_message(two):
 
 
 @pytest.mark.parametrize(
-    "rule", ["cells.names.Name.has", "cells.labels.Labels.of", "cells.grid.JoinedGrid.read"]
+    "rule", ["table.names.Name.has", "table.labels.Labels.of", "table.grid.JoinedGrid.read"]
 )
 def test_a_bug_in_a_rule_comes_out_as_itself(monkeypatch, two, rule):
     table = load([Source("t", saved({"y_true": two.y})), Source("s", saved({"y_score": two.p}))])

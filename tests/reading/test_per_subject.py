@@ -7,9 +7,9 @@ from scipy.special import expit, softmax
 from sklearn.metrics import accuracy_score, confusion_matrix, log_loss, roc_auc_score
 
 import metrics
-from metrics.analysis import Analysis
+from metrics.analysis.analysis import Analysis
+from metrics.analysis.request import Request
 from metrics.reading.dataset import Choices, Source, load
-from metrics.request import Request
 
 HOW = pytest.mark.parametrize("how", ["mean", "max"])
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from metrics.core.errors import Question
+from metrics.core.messages import Question
 from metrics.reading.dataset import Choices, Source, interpret, load
 from metrics.reading.joins.subjects import REPEATS
 from metrics.reading.roles import (

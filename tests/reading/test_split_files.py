@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from metrics.analysis import Analysis
+from metrics.analysis.analysis import Analysis
+from metrics.analysis.request import Request
 from metrics.reading.dataset import Source, load
-from metrics.request import Request
 
 AT = np.arange(120)
 

@@ -9,7 +9,7 @@ import pytest
 import xlwt
 from odf import opendocument, table, text
 
-from metrics.core.errors import InputError
+from metrics.core.messages import InputError
 from metrics.reading.dataset import Choices, Source, load
 
 # AUC 0.875 and accuracy 0.75: one positive ties with one negative at 0.5.

@@ -5,9 +5,9 @@ from itertools import cycle, islice
 import pyarrow as pa
 import pytest
 
-from metrics.analysis import Analysis
+from metrics.analysis.analysis import Analysis
+from metrics.analysis.request import Request
 from metrics.reading.dataset import Source, load
-from metrics.request import Request
 from metrics.views.cases import safe_csv
 
 

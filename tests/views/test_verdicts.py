@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 import metrics
-from metrics.analysis import Analysis
-from metrics.asking import request_from
+from metrics.analysis.analysis import Analysis
+from metrics.analysis.compare import Rivalry
+from metrics.analysis.options import request_from
+from metrics.analysis.request import Scope
 from metrics.reading.dataset import Source, load
-from metrics.request import Scope
-from metrics.rivalry import Rivalry
 from metrics.views import comparison, decision, groups
 from metrics.views.terminal import as_text
 from metrics.views.wording import Wording

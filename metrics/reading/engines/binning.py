@@ -13,8 +13,8 @@ import narwhals as nw
 import numpy as np
 
 from ...core.arrays import Floats, Ints, Mask
-from ...core.bins import Ranges
 from ...core.losses import EPSILON
+from ...core.sweep import Ranges
 
 AUC_BOUND = 1e-6
 NO_SCORE, INFINITE = -1, -2  # in place of a bin

@@ -1,33 +1,39 @@
-"""Cells through the ordinary reader, so that they mean just what a file's rows would."""
+"""An engine's cells through the ordinary reader, so that they mean what a file's rows would.
 
+Intervals need the sum of squares as well as the sum. Two rows, one above the mean and one below,
+can have a cell's number of cases, its sum and its sum of squares. So no analysis has to know.
+"""
+
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ...core.errors import counted, quoted
-from ...core.predictions import Predictions
-from ...core.voices import option
-from ..cells.columns import profile
-from ..cells.grid import Grid, MemoryGrid
-from ..cells.label_columns import check_classes, read_labels
+from ...core.arrays import Floats, Ints
+from ...core.messages import counted, quoted
+from ...core.option_names import option
+from ...core.predictions import Model, Predictions
+from ...core.sweep import Bins, Ranges
+from ..encode.assemble import assemble
+from ..encode.diagnostics import advise, check_plausible, check_regression, other_predictions
+from ..encode.extraction import Extracted, SavedModel
+from ..encode.score_transforms import Recipe
+from ..encode.study_design import DesignColumns, arrange, read_weights
+from ..encode.usable_rows import Output
 from ..joins.stacked_models import model_names
-from ..meaning.advice import advise
-from ..meaning.arranging import DesignColumns, arrange
-from ..meaning.assemble import assemble
-from ..meaning.design_columns import read_weights
-from ..meaning.extraction import Extracted, SavedModel
-from ..meaning.outputs import Output
-from ..meaning.plausibility import check_plausible
-from ..meaning.regression import check_regression
-from ..meaning.spare_columns import other_predictions
 from ..roles import design_rules
-from ..roles.casting import Casting
+from ..roles.assignment import Casting
 from ..roles.layout import Layout
-from .binned_model import with_bins
+from ..table.columns import profile
+from ..table.grid import Grid, MemoryGrid
+from ..table.label_columns import check_classes, read_labels
+from .binning import Top
 from .counted import needs_rows
 from .engine import Engine
 from .query import Cells, Plan
+
+_ROUNDING = 1e-12  # a variance under this share of the squared mean is none
 
 
 class CellGrid(MemoryGrid):
@@ -109,3 +115,102 @@ def _split(layout: Layout, grid: Grid) -> str | None:
             own = next(column for column in layout.unused if column.name == found.name)
             layout.cast.decide(cast.decision(found).rule, own)
     return layout.only("split")
+
+
+def with_bins(rows: Predictions, recipe: Recipe, cells: Cells, top: Top | None) -> Predictions:
+    """`rows` were read from the cells' least scores, which the recipe may have turned round."""
+    (least,), at = rows.models, rows.source_rows
+    greatest = recipe.model(least.name, _of_rows(cells["high"], at), least.predicted)
+    ends = _scores(least), _scores(greatest)
+    ranges, joined = Ranges.covering(np.minimum(*ends), np.maximum(*ends))
+    model, blurred = replace(least, scores=ranges.low[joined]), ranges.wide
+    if least.unrounded is not None and greatest.unrounded is not None:
+        exact = least.unrounded, greatest.unrounded
+        ranked, joined = Ranges.covering(np.minimum(*exact), np.maximum(*exact))
+        model, blurred = replace(model, unrounded=ranked.low[joined]), ranked.wide
+    bins = Bins(ranges, blurred)
+    if least.kind == "probability" and top:
+        # Whether the saved number is the chance of the truth, and not that of the other class.
+        is_own = rows.is_positive == (ends[0] <= ends[1])
+        mean, square = (_of_rows(cells[name], at) for name in ("score", "score2"))
+        chance = np.exp(np.where(is_own, _of_rows(cells["up"], at), _of_rows(cells["down"], at)))
+        error = square / top**2 + is_own * (1 - 2 * mean / top)
+        # A mean lies between the ends. That mends its rounding, and makes a lone score's exact.
+        wide = [each.astype(np.float64) for each in ends]
+        chances = [np.where(rows.is_positive, each, 1 - each) for each in wide]
+        errors = [(rows.is_positive - each) ** 2 for each in wide]
+        bins = Bins(ranges, blurred, _between(chance, *chances), _between(error, *errors))
+    return replace(rows, models=(replace(model, bins=bins),))
+
+
+def saved_cuts(
+    rows: Predictions, recipe: Recipe, cells: Cells, thresholds: Iterable[float]
+) -> list[float]:
+    """For the thresholds that fall inside a cell: the saved scores at which a flag changes."""
+    (model,), cuts = rows.models, list[float]()
+    low, high = (_of_rows(cells[name], rows.source_rows) for name in ("low", "high"))
+
+    def flags(saved: Floats, labels: Ints | None, threshold: float) -> np.ndarray:
+        scores = _scores(recipe.model(model.name, saved, labels))
+        return scores >= scores.dtype.type(threshold)
+
+    for threshold in thresholds:
+        at_low = flags(low, model.predicted, threshold)
+        split = np.flatnonzero(at_low != flags(high, model.predicted, threshold))
+        labels = None if model.predicted is None else model.predicted[split]
+        under, over = low[split], high[split]
+        while (np.nextafter(under, over) < over).any():
+            middle = np.maximum(under / 2 + over / 2, np.nextafter(under, over))
+            is_under = flags(middle, labels, threshold) == at_low[split]
+            under, over = np.where(is_under, middle, under), np.where(is_under, over, middle)
+        # With the neighbours, for an engine that reads a number's last digit in its own way.
+        for cut in np.unique(over).astype(np.float64):
+            cuts += [np.nextafter(cut, -np.inf), cut, np.nextafter(cut, np.inf)]
+    return cuts
+
+
+def _between(values: Floats, one: Floats, other: Floats) -> Floats:
+    return np.asarray(values.clip(np.minimum(one, other), np.maximum(one, other)))
+
+
+def _of_rows(values: Floats, rows: Ints | None) -> Floats:
+    return values if rows is None else values[rows]
+
+
+def _scores(model: Model) -> Floats:
+    assert model.scores is not None
+    return model.scores
+
+
+def with_spread(cells: Cells, plan: Plan) -> Cells:
+    squares = {f"cost{at}": f"cost{at}_2" for at in range(len(plan.costs))}
+    squares |= {"weight": "weight2"} if plan.weight else {}
+    if not squares:
+        return cells
+    cases = cells["cases"]
+    with np.errstate(all="ignore"):  # missing and faulty values are for the reader to tell of
+        variances = {name: _variance(cells[name], cells[of]) for name, of in squares.items()}
+        if plan.weight:
+            variances["weight"][~(cells["weight"] > 0)] = 0
+        relative = np.fmax.reduce([v / cells[name] ** 2 for name, v in variances.items()])
+        varied = np.flatnonzero((relative > 0) & (cases > 1))
+        # Few enough are above the mean that those below it keep its sign.
+        above = np.floor(cases[varied] / (1 + relative[varied]) / 2).clip(min=1)
+    found = cells.take(np.append(np.arange(len(cases)), varied))
+    upper = slice(len(cases), None)
+    found["cases"][varied], found["cases"][upper] = cases[varied] - above, above
+    found["rows"][upper] = 0
+    odds = above / (cases[varied] - above)
+    for name in reversed(squares):  # the weight first, since costs are means by weight
+        values, deviation = found[name], np.sqrt(variances[name][varied])
+        values[varied] -= deviation * np.sqrt(odds)
+        values[upper] += deviation / np.sqrt(odds)
+        if name == "weight":
+            values[varied] = np.maximum(values[varied], values[upper] * 1e-16)
+            odds = odds * values[upper] / values[varied]
+    return found
+
+
+def _variance(mean: Floats, square: Floats) -> Floats:
+    variance = square - mean**2
+    return np.where(np.isfinite(variance) & (variance > _ROUNDING * mean**2), variance, 0)

@@ -4,16 +4,16 @@ import narwhals as nw
 import numpy as np
 import pyarrow as pa
 
-from ...core.errors import InputError, Question, listed, quoted
-from ...core.voices import option
-from ..cells.columns import Column, find_columns
-from ..cells.grid import MemoryGrid
-from ..cells.label_columns import read_labels
-from ..cells.labels import class_name
-from ..choices import NONE, POOLED
+from ...core.messages import InputError, Question, listed, quoted
+from ...core.option_names import option
 from ..joins.stacked_models import surely_names_models
 from ..joins.subjects import NO_ID, find_subjects, may_name_subjects
+from ..options import NONE, POOLED
 from ..roles.layout import Layout
+from ..table.columns import Column, find_columns
+from ..table.grid import MemoryGrid
+from ..table.label_columns import read_labels
+from ..table.labels import class_name
 from .counted import needs_rows
 from .engine import Engine
 from .query import Cells

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from ...core.arrays import Floats, Ints
-from ...core.errors import InputError
 from ...core.groups import Grouping
-from ..cells.grid import Grid, Progress
-from ..cells.numerals import read_numbers
-from ..choices import Choices
+from ...core.messages import InputError
 from ..dataset import Dataset, Table
-from ..extras.groupings import in_ranges
+from ..derived.groupings import in_ranges
+from ..options import Choices
+from ..table.grid import Grid, Progress
+from ..table.numerals import read_numbers
 
 
 class Needs(NamedTuple):

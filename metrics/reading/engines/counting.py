@@ -7,26 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.errors import InputError, quoted
 from ...core.evaluation import auc_bound
-from ...core.notes import COUNTED_IN_ENGINE, Note
+from ...core.messages import COUNTED_IN_ENGINE, InputError, Note, quoted
 from ...core.predictions import Predictions
-from ..cells.columns import find_columns
-from ..cells.grid import Progress
-from ..cells.label_columns import read_labels
-from ..cells.numerals import read_numbers
 from ..dataset import Dataset, dataset_of
-from ..extras.costs import typed_amount
+from ..derived.costs import typed_amount
 from ..roles.layout import Layout
-from .binned_model import saved_cuts
+from ..table.columns import find_columns
+from ..table.grid import Progress
+from ..table.label_columns import read_labels
+from ..table.numerals import read_numbers
 from .binning import AUC_BOUND, Binning, Scale, Top
-from .cell_reading import Read, read_cells, split_candidates
+from .cell_reading import Read, read_cells, saved_cuts, split_candidates, with_spread
 from .countable import model_column, of_one_model
 from .counted import Counted, CountingTable, Needs
 from .engine import Engine
-from .query import Cells, Plan, count_cells
-from .stand_ins import with_spread
-from .states import State
+from .query import Cells, Plan, State, count_cells
 
 MOST_REFITS = 3
 MOST_PASSES = MOST_REFITS + 4

@@ -1,24 +1,34 @@
-"""A table whose rows stay in an engine. It keeps its latest counts, and holds them to one state."""
+"""A table whose rows stay in an engine, and the plans for counting it by groups."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from threading import RLock
 
-from ...core.errors import FileChangedError, InputError, quoted
-from ..cells.grid import Progress, no_progress
-from ..choices import Choices
+import narwhals as nw
+import numpy as np
+import pyarrow as pa
+
+from ...core.messages import FileChangedError, InputError, quoted
 from ..dataset import FileRecord, Source, load
+from ..derived.groupings import grouping, range_edges
+from ..encode.splits import in_one_spelling
+from ..options import Choices
 from ..roles.guessing import find_layout
 from ..roles.layout import Layout
+from ..table.grid import MemoryGrid, Progress, no_progress
+from ..table.label_columns import read_labels
+from .binning import Binning, Scale
 from .countable import check_ids, check_layout
 from .counted import Counted, CountingTable, Needs
 from .counting import Count, count, first_plan
 from .engine import Engine
-from .group_plans import by_column
-from .query import Plan
-from .states import State
+from .query import Plan, State, count_cells, key_of
 
 KEPT_GROUPINGS = 4
+
+MOST_CELLS = 3_000_000
+MOST_VALUES = 20_000
+_MANY_SAMPLED = 100  # different numbers, from which they are counted in ranges
 
 
 @dataclass
@@ -81,3 +91,51 @@ class EngineTable(CountingTable):
     def _sha256(self) -> str:
         """Of the first count's totals, since the rows never pass through here."""
         return next(iter(self._states.values())).sha256
+
+
+def by_column(engine: Engine, plan: Plan, whole: Counted, rows: int, column: str) -> Plan:
+    """`plan` is the one that gave `whole`."""
+    if column in plan.keys:
+        return plan
+    edges = _edges(engine, plan, whole, column)
+    values = len(edges) + 1 if edges else _distinct_values(engine, column)
+    cells, binning = whole.counts.length * values, plan.binning
+    if binning and min(rows, cells) > MOST_CELLS:
+        binning = binning.coarser(MOST_CELLS / cells)
+    ranges = {column: edges} if edges else {}
+    return replace(plan, keys=(*plan.keys, column), binning=binning, edges=ranges)
+
+
+def _distinct_values(engine: Engine, column: str) -> int:
+    if pa.types.is_nested(engine.sample[column].type):
+        grouping(column, engine.sample[column], None)  # which says why not
+    values = engine.frame.select(value=key_of(engine, column)).group_by("value").agg(nw.len())
+    found = engine.run(values.head(MOST_VALUES + 1)).num_rows
+    if found > MOST_VALUES:
+        raise InputError(
+            f"Column {quoted(column)} has over {MOST_VALUES:,} different values, too many to count "
+            f"by. Make fewer groups of them in {engine.title}, or {engine.way_out}."
+        )
+    return int(found)
+
+
+def _edges(engine: Engine, plan: Plan, whole: Counted, column: str) -> tuple[float, ...]:
+    """Of a measurement's ranges, from a histogram of the part that is reported on."""
+    values, sampled = engine.sample[column], whole.sampled(column, "by")
+    is_number = pa.types.is_floating(values.type) or pa.types.is_integer(values.type)
+    if not (is_number or pa.types.is_decimal(values.type)):
+        return ()
+    if len(sampled.labels.names) < _MANY_SAMPLED or grouping(column, values, None).is_trend:
+        return ()
+    known = sampled.numbers[~np.isnan(sampled.numbers)]
+    every_other = np.arange(len(known)) % 2 == 0
+    fine = Binning.fitted(Scale.raw(known), known, known, every_other, np.ones(len(known)))
+    split, part = whole.design.split, whole.design.reported_on
+    keys = (plan.keys[0], split) if split else plan.keys[:1]
+    cells = count_cells(engine, Plan(keys, column, fine.coarser(0.05), plan.count))
+    is_used = np.isfinite(cells["low"]) & (cells["cases"] > 0)
+    if split and part:
+        parts = in_one_spelling(read_labels(MemoryGrid("", cells.keys, 1), split))
+        is_used &= parts.codes == parts.names.index(part)
+    numbers, cases = cells["low"][is_used].astype(np.float64), cells["cases"][is_used]
+    return tuple(range_edges(numbers, cases.astype(np.int64))) if len(numbers) else ()

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol
 
-from ...core.errors import InputError, listed, quoted
-from ..cells.grid import Progress
+from ...core.messages import InputError, listed, quoted
 from ..dataset import Source, Table, load
+from ..table.grid import Progress
 
 SETTING = "CUTLINE_ENGINE"
 BYTES_A_ROW = 40  # at the peak of reading one two-class model into memory
@@ -51,8 +51,8 @@ def open_table(
 
     if not (isinstance(grid, ParquetGrid) and grid.stored):
         return table
+    from .engine import in_duckdb
     from .engine_table import EngineTable
-    from .stored_parquet import in_duckdb
 
     why = "it is too large for memory" if route == "auto" else f"{SETTING} asks for that"
     return EngineTable(in_duckdb(grid, why), table.files[0])

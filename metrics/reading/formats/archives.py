@@ -9,14 +9,12 @@ from pathlib import PurePath, PurePosixPath
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
-from ...core.errors import InputError, listed, quoted
-from ...core.notes import Note
-from ..cells.grid import Sheets
-from ..cells.limits import MAX_ZIP_FILES, MAX_ZIP_TABLES, Allowance
+from ...core.messages import InputError, Note, listed, quoted
+from ..table.grid import MAX_ZIP_FILES, MAX_ZIP_TABLES, Allowance, Sheets
+from .fingerprints import is_hidden
+from .lakehouse import refusal, table_among
 from .numpy_files import Array, read_arrays
-from .parts import is_named_as_table, is_part
-from .stamps import is_hidden
-from .table_formats import refusal, table_among
+from .partitions import is_named_as_table, is_part
 
 _SHARD = re.compile(r"(.+)-\d+-of-\d+\b")
 _MAYBE_NO_TABLE = (".json", ".txt", ".dat")  # as often settings or a log

@@ -1,10 +1,11 @@
-"""CSV, TSV and other delimited text. Every cell stays text until its column has a role."""
+"""CSV, TSV and other delimited text: its dialect, its quoting and its cells."""
 
 import codecs
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -13,19 +14,115 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ...core.arrays import Ints
-from ...core.errors import InputError, quoted
-from ..cells.buffers import to_indices
-from ..cells.grid import Grid
-from .body_rows import body_grid
-from .dialect import find_separator, is_padded, split_rows
-from .header_row import HEAD_ROWS, Header, Row, find_header
-from .quoting import has_open_quote, with_doubled_quotes
+from ...core.messages import InputError, quoted
+from ..table.buffers import to_indices
+from ..table.grid import Grid
+from ..table.names import Name
+from .table_bounds import HEAD_ROWS, Header, Row, body_grid, find_header, is_numeric
+
+_ONE_COLUMN = "\x1f"
+# In order of preference: commas also turn up inside numbers, and spaces inside labels.
+_SEPARATORS = ("\t", ";", "|", ",")
+_DECIMAL_COMMA = re.compile(r"-?\d+(,\d+)?")
+
+_EDGE = rb"[^,;|\t \r\n]"  # whatever cannot stand beside a quoted value
+_DOUBLED = rb'[^"]*+(?:""[^"]*+)*'
+_BACKSLASHED = rb'[^"\\]*+(?:\\[\s\S][^"\\]*+)*'
 
 FORMATS = "Save it as CSV, Parquet, xlsx or JSON."
 _HEAD_BYTES = 1 << 20
 _MOST_MENDED_ROWS = 20_000  # past this, it is cheaper to write every row again
 _END = "\0"  # no text holds it; it goes missing when a quote is never closed
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+
+
+csv.field_size_limit(1 << 30)
+
+
+def split_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    if separator == " ":
+        lines = (line.strip() for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def is_padded(lines: Sequence[str], separator: str) -> bool:
+    """Whether spaces separate the cells, or stand before their quotes."""
+    if separator == " ":
+        return True
+    cells = (cell for row in csv.reader(lines, delimiter=separator) for cell in row)
+    return any(' "' in line for line in lines) and any(re.match(' +"', cell) for cell in cells)
+
+
+def find_separator(lines: Sequence[str]) -> str:
+    """The one that cuts the most rows into the same number of cells."""
+    lines = [line for line in lines if line.strip()]
+    if len(lines) > 1 and _is_column_of_decimal_commas(lines):
+        return _ONE_COLUMN
+
+    def head(separator: str) -> list[list[str]]:
+        return list(islice(split_rows(lines, separator), 60))
+
+    def evenness(separator: str) -> float:
+        rows = head(separator)
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        # Short rows count for a little: some writers drop the empty cells at a row's end.
+        return (max(widths.values()) + widths.total()) / (2 * len(rows)) if widths else 0
+
+    present = [each for each in _SEPARATORS if any(each in line for line in lines)]
+    best, fit = max(((s, evenness(s)) for s in present), key=lambda x: x[1], default=("", 0))
+    if fit < 0.8 and evenness(" ") > 0.8 and _is_spaced_table(head(" ")):
+        return " "
+    return best if fit > 0.3 else _ONE_COLUMN
+
+
+def _is_column_of_decimal_commas(lines: Sequence[str]) -> bool:
+    first, *rest = (line.strip() for line in lines)
+    if not all(_DECIMAL_COMMA.fullmatch(line) for line in rest) or "," not in "".join(rest):
+        return False
+    if _DECIMAL_COMMA.fullmatch(first):
+        return all(line.startswith("0,") and len(line) > 3 for line in rest)
+    return not any(separator in first for separator in _SEPARATORS)
+
+
+def _is_spaced_table(rows: Sequence[Row]) -> bool:
+    """And not one column of lists, or of labels with spaces in them."""
+    if rows[-1][0].startswith("["):
+        return False
+    return any(map(is_numeric, rows[-1])) or all(Name.of(cell).is_familiar for cell in rows[0])
+
+
+def with_doubled_quotes(text: bytes) -> bytes:
+    r"""Spark writes a quote inside a value as \", where the standard has "".
+
+    A path that ends in a backslash looks the same, so the reading with fewer stray quotes wins.
+    """
+    if b"\\" not in text or b'\\"' not in text:  # one byte is much quicker to look for
+        return text
+    strays = _stray_quotes(text, _DOUBLED)
+    if not strays or strays <= _stray_quotes(text, _BACKSLASHED):
+        return text
+    return re.sub(_value(_BACKSLASHED), _unescaped, text)
+
+
+def _value(inside: bytes) -> bytes:
+    return rb'"(?<!%b")%b"(?!%b)' % (_EDGE, inside, _EDGE)
+
+
+def _stray_quotes(text: bytes, inside: bytes) -> int:
+    return re.findall(_value(inside) + b'|(")', text).count(b'"')
+
+
+def _unescaped(value: re.Match[bytes]) -> bytes:
+    parts = value[0][1:-1].split(b"\\\\")
+    return b'"%b"' % b"\\".join(part.replace(b'\\"', b'""') for part in parts)
+
+
+def has_open_quote(text: bytes, separator: str) -> bool:
+    """Whether a value opens with a quote that never closes. The one in 5" opens nothing."""
+    if text.count(b'"') % 2 == 0:
+        return False
+    value = rb'"(?<![^%b\r\n]")%b("?)' % (re.escape(separator.encode()), _DOUBLED)
+    return b"" in re.findall(value, text)
 
 
 def read_delimited(file: str, text: bytes) -> Grid:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ...core.errors import InputError, quoted
+from ...core.messages import InputError, quoted
 
 
 @contextmanager

@@ -9,11 +9,10 @@ import numpy as np
 import pyarrow as pa
 
 from ...core.arrays import Ints
-from ...core.errors import InputError, encodable, quoted
-from ..cells.buffers import take_rows, whole
-from ..cells.grid import Grid, row_by_position
-from ..cells.limits import check_width
-from ..cells.names import unique_names
+from ...core.messages import InputError, encodable, quoted
+from ..table.buffers import take_rows, whole
+from ..table.grid import Grid, check_width, row_by_position
+from ..table.names import unique_names
 from .arrow_types import column_paths, plain_column, without_views
 
 

@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ...core.errors import InputError, quoted
+from ...core.messages import InputError, quoted
 from ...core.predictions import MAX_MODELS
-from ..cells.grid import Grid, MemoryGrid
-from ..cells.limits import MAX_COLUMNS, MAX_JSON_DEPTH, check_width
-from ..cells.names import OUTCOME, SCORE, TRUTH, Name, unique_names
+from ..table.grid import MAX_COLUMNS, MAX_JSON_DEPTH, Grid, MemoryGrid, check_width
+from ..table.names import OUTCOME, SCORE, TRUTH, Name, unique_names
 
 _NESTED = (dict, list)
 # Of lists of objects: a log may hold one for each token, and each item makes columns.

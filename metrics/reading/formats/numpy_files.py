@@ -12,14 +12,12 @@ import pyarrow as pa
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from ...core.errors import InputError, quoted
-from ...core.notes import Note
+from ...core.messages import InputError, Note, quoted
 from ...core.predictions import MAX_CLASSES
-from ..cells.buffers import from_numpy
-from ..cells.grid import Grid, MemoryGrid, Sheets
-from ..cells.labels import class_name
-from ..cells.limits import check_width
-from ..cells.names import OUTCOME, TRUTH, Name, unique_names
+from ..table.buffers import from_numpy
+from ..table.grid import Grid, MemoryGrid, Sheets, check_width
+from ..table.labels import class_name
+from ..table.names import OUTCOME, TRUTH, Name, unique_names
 
 _CLASS_WORDS = {"class", "classes", "label", "labels", "target", "categories", "name", "names"}
 _MOST_SPLIT = 200  # a wider matrix holds scores or features, and stays one column

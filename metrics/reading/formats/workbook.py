@@ -6,12 +6,10 @@ import zipfile
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum
 
-from ...core.errors import InputError, quoted
-from ..cells.grid import Sheets
-from ..cells.limits import check_size
+from ...core.messages import InputError, quoted
+from ..table.grid import Sheets, check_size
 from .delimited import FORMATS
-from .sheet_cells import filled_cells, sheet_grid
-from .sheet_gaps import Packed, without_gaps
+from .sheets import Packed, filled_cells, sheet_grid, without_gaps
 
 _ZIP, _ODS_MANIFEST = b"PK", "META-INF/manifest.xml"
 _XLS_STREAMS = [

@@ -6,15 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...core.arrays import Floats, Ints
-from ...core.errors import InputError, Question, counted, listed, quoted
-from ...core.notes import Note
+from ...core.messages import InputError, Note, Question, counted, listed, quoted
+from ...core.option_names import option
 from ...core.predictions import MAX_CLASSES, MAX_MODELS
-from ...core.voices import option
-from ..cells.columns import TELLING_ROWS, Column, find_columns, profile
-from ..cells.grid import Grid, JoinedGrid, Part
-from ..cells.label_columns import read_labels
-from ..cells.labels import MISSING, Labels, class_name, is_number
-from ..cells.names import (
+from ..options import NONE, POOLED, Choices
+from ..roles.assignment import Rule
+from ..roles.layout import Layout, ModelColumns
+from ..table.columns import TELLING_ROWS, Column, find_columns, profile
+from ..table.grid import Grid, JoinedGrid, Part
+from ..table.label_columns import read_labels
+from ..table.labels import MISSING, Labels, class_name, is_number
+from ..table.names import (
     EPOCH,
     FOLD,
     ID,
@@ -25,15 +27,10 @@ from ..cells.names import (
     ROW_COUNTER,
     TASK,
     Name,
+    are_parts,
 )
-from ..cells.part_names import are_parts
-from ..choices import NONE, POOLED, Choices
-from ..roles.casting import Rule
-from ..roles.layout import Layout, ModelColumns
-from .folds import is_resampling
-from .keys import first_repeat, key_codes, match
-from .repeats import are_passes, come_in_turn, names_passes
-from .same_design import Tested, check_same_design
+from .keys import Tested, check_same_design, first_repeat, key_codes, match
+from .resampling import are_passes, come_in_turn, is_resampling, names_passes
 from .subjects import recurs
 
 

@@ -4,15 +4,24 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ...core.errors import InputError, quoted
-from ...core.voices import option
-from ..cells.columns import TELLING_ROWS, Column, find_columns
-from ..cells.label_columns import read_labels
-from ..cells.labels import MISSING, Labels
-from ..cells.names import BODY, SAMPLING, SAMPLING_WEIGHT, SPLIT, WEIGHT, Name
-from ..cells.part_names import are_parts, kind_in_name, kind_of_part
-from ..choices import NONE
-from .casting import OUTPUTS, Casting, Role, RuleTable
+from ...core.messages import InputError, quoted
+from ...core.option_names import option
+from ..options import NONE
+from ..table.columns import TELLING_ROWS, Column, find_columns
+from ..table.label_columns import read_labels
+from ..table.labels import MISSING, Labels
+from ..table.names import (
+    BODY,
+    SAMPLING,
+    SAMPLING_WEIGHT,
+    SPLIT,
+    WEIGHT,
+    Name,
+    are_parts,
+    kind_in_name,
+    kind_of_part,
+)
+from .assignment import OUTPUTS, Casting, Role, RuleTable
 from .first_rules import AS_CHOSEN
 from .truth_evidence import name_rank
 

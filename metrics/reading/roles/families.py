@@ -10,9 +10,9 @@ from itertools import combinations
 
 import numpy as np
 
-from ..cells.columns import Column, correlation, matrix, sum_to_one
-from ..cells.labels import class_name, loose
-from ..cells.names import LOGIT, MODEL, OUTCOME, TRUTH, Name
+from ..table.columns import Column, correlation, matrix, sum_to_one
+from ..table.labels import class_name, loose
+from ..table.names import LOGIT, MODEL, OUTCOME, TRUTH, Name
 
 _BOUNDARY = re.compile(r"^|$|(?<=[\W_])|(?=[\W_])|(?<=\d)(?=\D)|(?<=\D)(?=\d)|(?<=[a-z])(?=[A-Z])")
 _MOST_BOUNDARIES = 40

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ...core.errors import InputError, quoted
-from ...core.voices import option
-from ..cells.columns import Column, find_columns
-from ..choices import NONE
-from .casting import OUTPUTS, Casting, Role, RuleTable
+from ...core.messages import InputError, quoted
+from ...core.option_names import option
+from ..options import NONE
+from ..table.columns import Column, find_columns
+from .assignment import OUTPUTS, Casting, Role, RuleTable
 from .families import named_families
 from .truth_evidence import name_rank, pick_twin
 

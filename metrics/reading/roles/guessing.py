@@ -2,19 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 
-from ...core.errors import InputError, listed
-from ...core.voices import option
-from ..cells.columns import Column
-from ..cells.conventions import class_named_by
-from ..cells.grid import Grid, Progress, no_progress
-from ..cells.label_columns import check_classes, read_labels
-from ..cells.label_sets import classes_for, listed_labels
-from ..choices import NONE, Choices
+from ...core.messages import InputError, listed
+from ...core.option_names import option
+from ..options import NONE, Choices
+from ..table.columns import Column
+from ..table.grid import Grid, Progress, no_progress
+from ..table.label_columns import check_classes, classes_for, listed_labels, read_labels
+from ..table.labels import class_named_by
 from . import design_rules, first_rules, indicators, name_rules, truth_rules, value_rules
-from .casting import OUTPUTS, Casting
-from .label_lists import for_items
-from .layout import Layout
-from .pairing import models_of
+from .assignment import OUTPUTS, Casting
+from .indicators import for_items
+from .layout import Layout, models_of
 from .target import Target
 from .truth_evidence import Evidence
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from ..cells.columns import TELLING_ROWS, Column
-from ..cells.labels import loose
-from ..cells.names import (
+from ..table.columns import TELLING_ROWS, Column
+from ..table.labels import loose
+from ..table.names import (
     ABOUT,
     BOOKKEEPING,
     CONFIDENCE,
@@ -19,9 +19,9 @@ from ..cells.names import (
     SCORE,
     TRUTH,
 )
-from . import per_class
-from .casting import OUTPUTS, RuleTable
-from .lookalikes import (
+from . import score_columns
+from .assignment import OUTPUTS, RuleTable
+from .score_columns import (
     belong_together,
     is_about_answers,
     is_derived,
@@ -95,9 +95,9 @@ def logits_beside_probabilities(target: Target, columns: Columns) -> Found:
     families = target.families(columns)
     exact = [family for family in families if family.is_probability]
     again = [
-        f for f in families if f not in exact and any(per_class.rank_alike(f, e) for e in exact)
+        f for f in families if f not in exact and any(score_columns.rank_alike(f, e) for e in exact)
     ]
-    pair = per_class.logits_behind(columns) if target.is_binary else []
+    pair = score_columns.logits_behind(columns) if target.is_binary else []
     return [*pair, *(column for family in again for column in family.columns)]
 
 
@@ -108,12 +108,12 @@ def score_per_class(target: Target, columns: Columns) -> Found:
 
 @RULES.rule("gives", "score", "it lists a score for each class")
 def list_of_scores(target: Target, columns: Columns) -> Found:
-    return [] if target.has_per_class else per_class.lists_of(target, columns)
+    return [] if target.has_per_class else score_columns.lists_of(target, columns)
 
 
 @RULES.rule("gives", "score", "there is one such output for each class")
 def logit_per_class(target: Target, columns: Columns) -> Found:
-    return [] if target.has_per_class else per_class.logits_of(target, columns)
+    return [] if target.has_per_class else score_columns.logits_of(target, columns)
 
 
 @RULES.rule("denies", OUTPUTS, "its name is that of a statistic of another score", UNUSED)
@@ -178,7 +178,7 @@ def named_in_other_codes(target: Target, columns: Columns) -> Found:
 )
 def top_scores(target: Target, columns: Columns) -> Found:
     """The highest stays, as the confidence in the predicted label."""
-    if not columns or not per_class.is_ranking(target, columns):
+    if not columns or not score_columns.is_ranking(target, columns):
         return []
     return columns[1:] if target.predicted and columns[0].lists is None else columns
 

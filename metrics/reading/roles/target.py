@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from ...core.memo import Memo
-from ..cells.columns import TELLING_ROWS, Column
-from ..cells.labels import is_whole, loose
-from ..cells.names import MODEL, PREDICTED, Name
-from .casting import Casting
+from ..table.columns import TELLING_ROWS, Column
+from ..table.labels import is_whole, loose
+from ..table.names import MODEL, PREDICTED, Name
+from .assignment import Casting
+from .association import Link, agreeing, tracking
 from .families import Family, group_scores, named_families, summing_families
-from .tracking import Link, agreeing, tracking
 
 
 @dataclass(eq=False)

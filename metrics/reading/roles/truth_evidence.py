@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.errors import Question, quoted
-from ..cells.columns import TELLING_ROWS, Column, matrix
-from ..cells.conventions import choose_positive
-from ..cells.label_sets import members
-from ..cells.names import ABOUT, EITHER_WAY, MODEL, OUTCOME, PEOPLE, PREDICTED, SCORE, TRUTH, Name
-from .casting import MOST_ANSWERS, Casting
+from ...core.messages import Question, quoted
+from ..table.columns import TELLING_ROWS, Column, matrix
+from ..table.label_columns import members
+from ..table.labels import choose_positive
+from ..table.names import ABOUT, EITHER_WAY, MODEL, OUTCOME, PEOPLE, PREDICTED, SCORE, TRUTH, Name
+from .assignment import MOST_ANSWERS, Casting
+from .association import tracking
 from .families import named_families, summing_families
-from .tracking import tracking
 
 # How plainly a name says "truth": y_true, target, true_churn, churn_label, churn.
 PLAIN, USUAL, QUALIFIED, HINTED, UNNAMED = 4, 3, 2, 1, 0

@@ -3,17 +3,9 @@
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
-from ..cells.columns import TELLING_ROWS, Column
-from ..cells.names import (
-    ABOUT,
-    AGREEMENT,
-    BOOKKEEPING,
-    EITHER_WAY,
-    MAYBE_FEATURE,
-    MODEL,
-    TRUTH,
-)
-from .casting import MOST_ANSWERS, RuleTable
+from ..table.columns import TELLING_ROWS, Column
+from ..table.names import ABOUT, AGREEMENT, BOOKKEEPING, EITHER_WAY, MAYBE_FEATURE, MODEL, TRUTH
+from .assignment import MOST_ANSWERS, RuleTable
 from .truth_evidence import HINTED, PLAIN, QUALIFIED, USUAL, Evidence, name_rank, pick_twin
 
 RULES = RuleTable[Evidence]()

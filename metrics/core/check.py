@@ -1,0 +1,368 @@
+"""Whether new results are worse than a saved reference, or break a limit: `cutline check`.
+
+Both sides are noisy, so a gap is set against both intervals together (MOVER).
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from statistics import NormalDist
+from typing import Any, Literal
+
+from .evaluation import plain
+from .intervals import Z95, Estimate, undefined, wilson_bounds
+from .messages import InputError
+from .objective import Limits
+from .option_names import option
+from .reference import FEWEST, Reference, effective_cases
+from .verdicts import Tolerance, Verdict, combined
+
+# Why results that show no fall are still no pass.
+Doubt = Literal["too-good", "training-rows", "test-rows-unusable", "other-part"]
+
+# Half of the 5% that is promised. The rest is room for a threshold tuned on the reference.
+RISK = 0.025
+Z_UNDETECTED = 1.645
+
+# Each metric's share of the risk. With many classes, their recalls have the other half.
+_RISK_SHARES = {"recall": 0.4, "false_positive_rate": 0.2, "precision": 0.2, "roc_auc": 0.2}
+_RISK_SHARES_WITH_REVIEW = {
+    "recall_with_review": 0.4,
+    "share_reviewed": 0.15,
+    **dict.fromkeys(_RISK_SHARES, 0.11),
+}
+_RISK_SHARES_OF_MANY_CLASSES = {"accuracy": 0.25, "f1_macro": 0.25}
+
+# A fall that is not proven is still no pass once it looks as large as `acceptable`.
+_RATE = Tolerance(negligible=0.01, acceptable=0.11)
+_TOLERANCES = {
+    "roc_auc": Tolerance(0.005, 0.06),
+    "precision": Tolerance(0.01, 0.2),  # it rests on the few cases that are flagged
+    "cost": Tolerance(0.02, 0.5),  # as shares of the reference's cost
+}
+FULL_TOLERANCE_FROM = 100  # independent cases
+_USABLE_ROWS = Tolerance(negligible=0.05, acceptable=0.1)
+COMPLETENESS = (
+    "share_labelled",
+    "share_matched",
+    "share_scored",
+    "share_of_positives_scored",
+    "share_answered",
+)
+# Labels arrive late, and files are cut short, through no fault of the model.
+_NEVER_FAIL = ("share_labelled", "share_matched")
+TOO_GOOD = 0.02  # of the reference's errors, left in the new results
+
+_LOWER_IS_BETTER = ("false_positive_rate", "share_flagged", "share_reviewed", "cost")
+_LIMITED = {
+    "min_recall": "recall",
+    "min_precision": "precision",
+    "max_fpr": "false_positive_rate",
+    "max_flagged": "share_flagged",
+}
+_ABSENT = undefined("the class never occurs")
+NOT_SAVED = undefined("it was not saved")
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str  # the metric, or a limit on it
+    metric: str
+    reference: Estimate
+    new: Estimate
+    verdict: Verdict
+    undetected: float | None  # the largest fall that the data cannot rule out
+    limit: float | None = None
+    of_class: str | None = None
+    label: str | None = None  # of a multilabel model
+    is_required: bool = True  # for a pass. Not so where the reference itself has too few cases
+
+    @property
+    def passed(self) -> bool | None:
+        return {"fine": True, "bad": False}.get(self.verdict)
+
+    @property
+    def is_lower_better(self) -> bool:
+        return _sign(self.metric) < 0
+
+    @property
+    def fall(self) -> float | None:
+        """How much worse than the reference, or than the limit."""
+        before = self.reference.value if self.limit is None else self.limit
+        if before is None or self.new.value is None:
+            return None
+        return _sign(self.metric) * (before - self.new.value)
+
+    def to_dict(self) -> dict[str, Any]:
+        optional = {"limit": self.limit, "class": self.of_class, "label": self.label}
+        return {
+            "name": self.name,
+            "passed": self.passed,
+            "reference": plain(self.reference),
+            "new": plain(self.new),
+            "undetected": self.undetected,
+        } | {key: value for key, value in optional.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class Gate:
+    rows: tuple[int, int]  # of the reference, and the new
+    margin: float
+    checks: tuple[Check, ...]
+    doubts: tuple[Doubt, ...] = ()
+    sides: tuple[Reference, Reference] | None = (
+        None  # the same two; a multilabel model has `labels`
+    )
+    standardized: tuple[str, ...] = ()  # the metrics that are at the reference's mix of classes
+    labels: Mapping[str, "Gate"] = field(default_factory=dict)
+
+    @property
+    def verdict(self) -> Literal["pass", "fail", "too-few"]:
+        """ "too-few" is cannot tell."""
+        decisive = [c.verdict for c in self.checks if c.is_required or c.verdict == "bad"]
+        found = combined([*decisive, "cannot-tell"] if self.doubts else decisive)
+        return "pass" if found == "fine" else "fail" if found == "bad" else "too-few"
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "pass"
+
+    @property
+    def needs_new_threshold(self) -> bool:
+        """Whether it fails only at the saved threshold, and ranks clearly better than before."""
+        if self.labels:
+            failed = [each for each in self.labels.values() if each.verdict == "fail"]
+            return bool(failed) and all(each.needs_new_threshold for each in failed)
+        is_sound = not self.doubts and all(c.passed for c in self.checks if c.name in COMPLETENESS)
+        aucs = [(c.reference, c.new) for c in self.checks if c.name == "roc_auc"]
+        is_better = any(_is_clear(*pair, Z95, -1) for pair in aucs)
+        return self.verdict == "fail" and is_sound and is_better
+
+    @property
+    def positive_rates(self) -> list[Estimate]:
+        """Of the reference and the new, where there are two classes."""
+        return [side.metrics["positive_rate"] for side in self.sides or () if not side.recalls]
+
+    @property
+    def has_rate_moved(self) -> bool:
+        rates = self.positive_rates
+        return bool(rates) and any(_is_clear(rates[0], rates[1], _z(RISK), way) for way in (1, -1))
+
+    def to_dict(self) -> dict[str, Any]:
+        rates = dict(zip(("reference", "new"), self.positive_rates, strict=False))
+        new = self.sides and self.sides[1]
+        return {
+            "verdict": self.verdict,
+            "threshold": new.threshold if new else None,
+            "clear_below": new.clear_below if new else None,
+            "margin": self.margin,
+            "rows": self.rows[1],
+            "checks": plain(self.checks),
+            "doubts": list(self.doubts),
+            "needs_new_threshold": self.needs_new_threshold,
+            "positive_rate": plain(rates) | {"moved": self.has_rate_moved} if rates else None,
+        } | ({"labels": plain(self.labels)} if self.labels else {})
+
+
+def of_labels(labels: Mapping[str, Gate], rows: tuple[int, int], margin: float) -> Gate:
+    """Each label's gate must have been made as one of so many `parts`."""
+    checks = [replace(c, label=label) for label, each in labels.items() for c in each.checks]
+    doubts = dict.fromkeys(doubt for each in labels.values() for doubt in each.doubts)
+    return Gate(rows, margin, tuple(checks), tuple(doubts), labels=labels)
+
+
+def gate(
+    reference: Reference,
+    new: Reference,
+    limits: Limits,
+    margin: float = 0,
+    *,
+    standardized: Mapping[str, Estimate] | None = None,
+    doubts: Sequence[Doubt] = (),
+    parts: int = 1,
+) -> Gate:
+    """`standardized` has the new metrics at the reference's mix of classes, where that moves them.
+
+    Limits are judged on the new cases as they are. `parts` gates share the risk.
+    """
+    if not 0 <= margin < 1:
+        raise InputError(f"{option('margin')} is a share under 1: for 2 points, write 0.02.")
+    # Luck hides more of a fall in few cases, so there a smaller one is no pass.
+    strictness = min(new.independent / FULL_TOLERANCE_FROM, 1) ** 0.25 if parts == 1 else 1
+    rule = _Comparison(margin, RISK / parts, _allowance(parts) * max(strictness, 0.5))
+    metrics = new.metrics | dict(standardized or {})
+    shares = _RISK_SHARES_OF_MANY_CLASSES if reference.recalls else _RISK_SHARES
+    shares = (shares if reference.clear_below is None else _RISK_SHARES_WITH_REVIEW) | {"cost": 0.1}
+    checks = [
+        *_limits(reference, new, limits, rule),
+        *(
+            rule.of_metric(key, before, metrics[key], share)
+            for key, share in shares.items()
+            if (before := reference.metrics.get(key, _ABSENT)).value is not None
+        ),
+        *_classes(reference, new, rule),
+    ]
+    if not (reference.is_enough and new.is_enough):
+        checks = [c if c.verdict == "bad" else replace(c, verdict="cannot-tell") for c in checks]
+    checks += _completeness(reference, new, rule)
+    if parts > 1 and not reference.is_enough:  # such a label could never pass
+        checks = [replace(check, is_required=False) for check in checks]
+    doubts = (*doubts, "too-good") if new.is_enough and _is_too_good(checks) else tuple(doubts)
+    moved = tuple(
+        c.name for c in checks if c.new.value is not None and c.name in (standardized or ())
+    )
+    return Gate((reference.rows, new.rows), margin, tuple(checks), doubts, (reference, new), moved)
+
+
+def _spread(rate: float) -> float:
+    """How much more a rate near a half varies than one of 80%: by up to a quarter."""
+    return max(math.sqrt(rate * (1 - rate)) / 0.4, 1)
+
+
+def _allowance(parts: int) -> float:
+    """The worst of many noisy rates looks worse than one does, by about this factor."""
+    return math.sqrt(1 + math.log(parts))
+
+
+@dataclass(frozen=True)
+class _Comparison:
+    margin: float
+    risk: float
+    allowance: float
+
+    def of_metric(
+        self,
+        key: str,
+        before: Estimate,
+        now: Estimate,
+        share_of_risk: float,
+        tolerance: Tolerance | None = None,
+    ) -> Check:
+        sign, unit = _sign(key), (before.value or 0) if key == "cost" else 1
+        noise = _noise(before, now, Z_UNDETECTED, -sign, is_share=key != "cost")
+        if before.value is None or now.value is None or noise is None:
+            return Check(key, key, before, now, "cannot-tell", None)
+        fall = sign * (before.value - now.value)
+        clear = _noise(before, now, _z(self.risk * share_of_risk), sign, is_share=key != "cost")
+        if tolerance is None:
+            negligible, acceptable = _TOLERANCES.get(key, _RATE)
+            # A tenth more errors matters even where they are rare.
+            errors = before.value if sign < 0 else 1 - before.value
+            spread = unit if key == "cost" else _spread(before.value)
+            tolerance = Tolerance(min(negligible * unit, errors / 10), acceptable * spread)
+        verdict = self.judged(tolerance, fall - self.margin * unit, clear or 0)
+        return Check(key, key, before, now, verdict, max(fall + noise, 0))
+
+    def judged(self, tolerance: Tolerance, excess: float, noise: float) -> Verdict:
+        """Fine by how the fall looks: ruling one out would stop most unchanged models too."""
+        looks = excess / self.allowance + 1e-9 if excess > 0 else -1
+        return tolerance.judge(excess, looks, is_significant=excess > noise)
+
+
+def _limits(
+    reference: Reference, new: Reference, limits: Limits, rule: _Comparison
+) -> Iterator[Check]:
+    """A limit on the number flagged is for the reference's size, and is taken as that share."""
+    z = _z(rule.risk / 5)
+    for name, limit in ({} if reference.recalls else limits.given()).items():
+        is_banded = name == "min_recall" and new.clear_below is not None
+        key = "recall_with_review" if is_banded else _LIMITED[name]
+        before, now, sign = reference.metrics.get(key, _ABSENT), new.metrics[key], _sign(key)
+        if name == "max_flagged":
+            limit = min(limits.share_flagged(reference.total) or 0, 1)
+        if now.value is None or (own := _half_width(now, z, sign)) is None:
+            yield Check(name, key, before, now, "cannot-tell", None, limit)
+            continue
+        # A threshold set right at a limit met it only as surely as the reference could tell.
+        room = -1 if before.value is None else sign * (before.value - limit)
+        doubt = max((_half_width(before, z, -sign) or 0) - room, 0) if room >= 0 else 0
+        excess, acceptable = sign * (limit - now.value), _TOLERANCES.get(key, _RATE).acceptable
+        tolerance = Tolerance(0, acceptable * _spread(limit))
+        verdict = rule.judged(tolerance, excess, math.hypot(own, doubt))
+        undetected = max(excess + (_half_width(now, Z_UNDETECTED, -sign) or 0), 0)
+        yield Check(name, key, before, now, verdict, undetected, limit)
+
+
+def _classes(reference: Reference, new: Reference, rule: _Comparison) -> Iterator[Check]:
+    count = len(reference.recalls)
+    for name, before in reference.recalls.items():
+        now = new.recalls.get(name, _ABSENT)
+        check = replace(rule, allowance=_allowance(count)).of_metric(
+            "recall", before, now, 0.5 / count
+        )
+        is_required = round(effective_cases(before)) >= FEWEST
+        # Half as many will do in the new file, or classes near that size would seldom all pass.
+        is_told = check.verdict == "bad" or (is_required and effective_cases(now) >= FEWEST / 2)
+        verdict = check.verdict if is_told else "cannot-tell"
+        yield replace(check, verdict=verdict, of_class=name, is_required=is_required)
+
+
+def _completeness(reference: Reference, new: Reference, rule: _Comparison) -> Iterator[Check]:
+    """Results can be made to look like anything by leaving rows out."""
+    rule = replace(rule, allowance=1)
+    for key, now in new.completeness.items():
+        before = reference.completeness.get(key, NOT_SAVED)
+        if now.value is None or (now.value == 1 and before.value in (None, 1)):
+            continue
+        if before.value is None:
+            is_most = 1 - now.value <= _USABLE_ROWS.acceptable + 1e-9
+            yield Check(key, key, before, now, "fine" if is_most else "cannot-tell", 1 - now.value)
+        else:
+            tolerance = (
+                _USABLE_ROWS._replace(negligible=math.inf) if key in _NEVER_FAIL else _USABLE_ROWS
+            )
+            yield rule.of_metric(key, before, now, 0.05, tolerance)
+
+
+def _is_too_good(checks: Sequence[Check]) -> bool:
+    """Whether nearly every error is gone, as when the truth has leaked into the score."""
+    own = {c.name: c for c in checks if c.of_class is None and c.fall is not None}
+    rates = [own[key] for key in ("recall", "false_positive_rate", "accuracy") if key in own]
+    judged = [own["roc_auc"]] if "roc_auc" in own else rates
+
+    def errors(check: Check, side: Estimate) -> float:
+        return abs((_sign(check.metric) > 0) - (side.value or 0))
+
+    is_perfect = all(errors(c, c.new) <= TOO_GOOD * errors(c, c.reference) for c in judged)
+    return is_perfect and any(
+        _is_clear(c.reference, c.new, Z_UNDETECTED, -_sign(c.metric)) for c in (*judged, *rates)
+    )
+
+
+def _is_clear(before: Estimate, now: Estimate, z: float, sign: int) -> bool:
+    """Whether it has clearly fallen or, with a `sign` of -1, risen."""
+    noise = _noise(before, now, z, sign)
+    return noise is not None and sign * ((before.value or 0) - (now.value or 0)) > noise
+
+
+def _noise(
+    before: Estimate, now: Estimate, z: float, sign: int, *, is_share: bool = True
+) -> float | None:
+    """The fall that chance could make. `sign` is 1 where higher is better."""
+    first, second = (
+        _half_width(each, z, way, is_share=is_share) for each, way in ((before, -sign), (now, sign))
+    )
+    return None if first is None or second is None else math.hypot(first, second)
+
+
+def _half_width(found: Estimate, z: float, sign: int, *, is_share: bool = True) -> float | None:
+    """Up or down, at another level: as a proportion's would be, if it had the same 95% bound."""
+    value, bound = found.value, found.high if sign > 0 else found.low
+    if value is None or bound is None:
+        return None
+    if not is_share:
+        return abs(bound - value) * z / Z95
+    if bound == value or not 0 < bound < 1:
+        return abs(bound - value)
+    cases = effective_cases(found, is_upper=sign > 0)
+    # Half a case of slack, or a few rare events would seem surer than they are.
+    nearer = min(max(value + sign * 0.5 / cases, 0), 1)
+    return abs(wilson_bounds(nearer, cases, z)[sign > 0] - value)
+
+
+def _sign(key: str) -> int:
+    return -1 if key in _LOWER_IS_BETTER else 1
+
+
+def _z(risk: float) -> float:
+    return NormalDist().inv_cdf(1 - risk)

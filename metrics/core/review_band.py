@@ -1,0 +1,144 @@
+"""Two thresholds and three outcomes (cleared, reviewed, flagged), and the narrowest such band."""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from . import threshold_search
+from .arrays import Amounts, Ints
+from .choice import Choice, check_choosable, outcome, promise
+from .confusion import NO_POSITIVES, Margins, confusion_metrics
+from .effective_size import Worth, worth_of_labels
+from .evaluation import plain
+from .intervals import Estimate, proportion, undefined
+from .objective import Limits, Rule
+from .predictions import Model, Predictions, predicted
+from .safe_thresholds import RISK
+from .sweep import Sweep
+from .threshold_grid import Ladder, Tally
+from .thresholds import flagging_from
+
+BANDS = ("cleared", "reviewed", "flagged")
+
+_SPREAD = 2_000  # of the negatives' scores, for the folds to choose among
+
+
+@dataclass(frozen=True, eq=False)
+class Triage:
+    clear_below: float
+    flag_from: float
+    counts: Amounts  # of the negatives and then the positives, by band
+    share_reviewed: Estimate
+    recall_with_review: Estimate  # the share of positives that is not cleared
+    likelihood_ratios: dict[str, Estimate]  # by band
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(plain(vars(self)))
+
+
+def bands(model: Model, clear_below: float, flag_from: float) -> Ints:
+    """Each row's index into `BANDS`."""
+    return predicted(model, clear_below) + predicted(model, flag_from)
+
+
+def triage(predictions: Predictions, model: Model, clear_below: float, flag_from: float) -> Triage:
+    sweep, sampling = predictions.sweep(model), predictions.sampling
+    low, high = sweep.counts(clear_below), sweep.counts(flag_from)
+    counts = np.array([[low.tn, low.fp - high.fp, high.fp], [low.fn, low.tp - high.tp, high.tp]])
+    of_row = None if sampling.is_plain else bands(model, clear_below, flag_from)
+
+    def against_the_rest(band: int) -> Margins:
+        worth = Worth()
+        if of_row is not None:
+            worth = worth_of_labels(predictions.truth, (of_row == band).view(np.int8), sampling, 2)
+        return Margins.of(np.stack([counts.sum(1) - counts[:, band], counts[:, band]], 1), worth)
+
+    cleared, reviewed, _ = margins = [against_the_rest(band) for band in range(len(BANDS))]
+    positives = cleared.actual[1]
+    return Triage(
+        clear_below,
+        flag_from,
+        counts,
+        proportion(reviewed.predicted[1], predictions.total, worth=reviewed.worth.of("flagged")),
+        proportion(low.tp, positives, NO_POSITIVES, cleared.worth.of("recall")),
+        {name: _likelihood_ratio(each) for name, each in zip(BANDS, margins, strict=True)},
+    )
+
+
+def _likelihood_ratio(band: Margins) -> Estimate:
+    if all(band.actual) and band.predicted[1] == band.hits[1]:
+        return undefined(f"no {'negative ' * bool(band.hits[1])}case is in this band")
+    return confusion_metrics(band)["lr_positive"]
+
+
+def choose_band(predictions: Predictions, model: Model, rule: Rule) -> Choice:
+    check_choosable(predictions, model)
+    sweep, cases, limits = predictions.sweep(model), predictions.total, rule.limits
+    below, above = (Rule("recall", each) for each in limits.of_band)
+    single = Rule("f1", limits)  # settles it where several thresholds meet every limit
+    negatives = sweep.negatives
+    spread = negatives.at_ranks(np.linspace(0, negatives.cases - sweep.sampling.step, _SPREAD))
+    tried = [threshold_search.rungs_to_try(sweep, each) for each in (below, above, single)]
+    ladder = Ladder.at(
+        predictions, model, rule.costs, np.unique(np.concatenate([spread, *tried]))[::-1]
+    )
+    whole = ladder.tally()
+    threshold_search.check_possible(above.limits, whole, cases)
+
+    def rungs(tally: Tally) -> tuple[int, int]:
+        """Where flagging ends, and where review does."""
+        flagged, reviewed = (
+            np.flatnonzero(threshold_search.is_allowed(each.limits, tally, cases))
+            for each in (above, below)
+        )
+        upper, lower = flagged.max(initial=0), reviewed.min(initial=len(tally.tp) - 1)
+        return (
+            (int(upper), int(lower))
+            if upper < lower
+            else (threshold_search.best_rung(single, tally, cases),) * 2
+        )
+
+    high, low = (float(ladder.scores[at]) for at in rungs(whole))
+    if high > low:
+        high = _lowest_allowed(sweep, above.limits, low, high)
+    upper, lower = (
+        outcome(predictions, model, rule.costs, flagging_from(sweep, s)) for s in (high, low)
+    )
+    flags = threshold_search.held_out(ladder, whole, lambda tally: rungs(tally)[0])
+    kept = threshold_search.held_out(ladder, whole, lambda tally: rungs(tally)[1])
+    flagged = (flags.tp + flags.fp).item()
+    risk = RISK / 2 if all(each.on_rates.given() for each in limits.of_band) else RISK
+    return Choice(
+        rule,
+        upper,
+        value=(lower.flagged - upper.flagged) / cases,
+        held_out=((kept.tp + kept.fp).item() - flagged) / (kept.positives + kept.negatives),
+        held_out_recall=kept.tp.item() / kept.positives,
+        held_out_precision=flags.tp.item() / flagged if flagged else None,
+        about_as_good=(upper.threshold, upper.threshold),
+        lower=lower,
+        promise=promise(predictions, model, above, high, risk),
+        lower_promise=promise(predictions, model, below, low, risk),
+    )
+
+
+def _lowest_allowed(sweep: Sweep, limits: Limits, low: float, high: float) -> float:
+    """The ladder lacks most negatives' scores. Past the last positive, each adds a false alarm."""
+    scores, positives = sweep.negatives.values, sweep.positives
+    next_positive = positives.values[: positives.index_of([high])[0]].max(initial=-math.inf)
+    between = scores[
+        np.searchsorted(scores, max(low, next_positive), "right") : sweep.negatives.index_of(
+            [high]
+        )[0]
+    ]
+
+    def is_allowed(score: float) -> bool:
+        return bool(
+            threshold_search.is_allowed(limits, Tally.of(sweep.counts(score)), sweep.cases)[0]
+        )
+
+    at = bisect_left(between, True, key=is_allowed)
+    return float(between[at]) if at < len(between) else high

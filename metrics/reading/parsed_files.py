@@ -1,0 +1,221 @@
+"""Parsed files, before any column has a role."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from copy import copy
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from ..core.memo import Memo
+from ..core.messages import FileChangedError, InputError, Note, Question, encodable, listed, quoted
+from ..core.option_names import option
+from ..core.predictions import MAX_MODELS
+from .formats.sources import FileRecord, Source, codec_of, decoding, read_source
+from .joins.files import join, side_by_side, stack_splits
+from .options import Choices
+from .roles.guessing import find_layout
+from .roles.indicators import with_items
+from .table.grid import Grid, Progress, Sheets, no_progress
+
+
+class _Parsed(NamedTuple):
+    record: FileRecord
+    sheets: Sheets
+    stated: str | None  # the encoding that was asked for
+    encodings: list[str]  # those that were used, other than UTF-8
+    source: Source | None  # kept only if there are any
+
+    @staticmethod
+    def of(source: Source, encoding: str | None) -> "_Parsed":
+        with decoding(encoding) as used:
+            record, sheets = read_source(source.name, source.content)
+        return _Parsed(record, sheets, codec_of(encoding), used, source if used else None)
+
+    def decoded_as(self, codec: str | None) -> "_Parsed":
+        if self.source is None or codec == self.stated:
+            return self
+        content = self.source.content
+        is_stored = isinstance(content, Path) and (content.is_file() or content.is_dir())
+        if self.record.has_changed:
+            raise FileChangedError(self.record.name)
+        if not (is_stored or isinstance(content, bytes)):
+            raise InputError(
+                f"{quoted(self.record.name)} is a stream, which cannot be read again in another "
+                "encoding. Save it as a file."
+            )
+        return _Parsed.of(self.source, codec)
+
+
+class Table:
+    def __init__(self, files: Sequence[FileRecord], parsed: Sequence[_Parsed]) -> None:
+        self.files = tuple(files)
+        self.name = ", ".join(file.name for file in files)
+        self._parsed = parsed
+        self.remember = Memo()
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether opening the paths again might give other data. Uploads and pipes never do."""
+        return any(file.has_changed for file in self.files)
+
+    @property
+    def sheets(self) -> tuple[str, ...]:
+        """The sheets to choose from, where a workbook has several."""
+        return _sheet_names([each.sheets for each in self._parsed])
+
+    @property
+    def only_grid(self) -> Grid | None:
+        """Where there is one file, and it holds one table."""
+        return self._parsed[0].sheets.get("") if len(self._parsed) == 1 else None
+
+    def with_files_of(self, other: "Table") -> "Table":
+        _check_number(len(self.files) + len(other.files))
+        return Table([*self.files, *other.files], [*self._parsed, *other._parsed])
+
+    def is_half_of(self, other: "Table") -> bool:
+        """Whether neither can be read alone, and one lacks either a truth or anything else."""
+        doubts = [find_layout(t.grid_to_show(Choices()), Choices()).doubt for t in (self, other)]
+        lacks = any(not isinstance(d, Question) or d.option == "truth" for d in doubts)
+        is_same = [file.sha256 for file in self.files] == [file.sha256 for file in other.files]
+        return all(doubts) and lacks and not is_same
+
+    def encoding(self, choices: Choices) -> str | None:
+        """Of the text under these choices. None for UTF-8, and for formats that are not text."""
+        used = (name for each in self._decoded(choices) for name in each.encodings)
+        return ", ".join(dict.fromkeys(used)) or None
+
+    def sheet(self, choices: Choices) -> str | None:
+        """The chosen sheet, or else the only one that holds predictions. None: several, as one."""
+        contents = self._contents(choices)
+        if choices.sheet is not None:
+            known = [name for each in contents for name in each if name]
+            if choices.sheet not in known:
+                remedy = f"Choose {listed(known, 'or')} with" if known else "Leave out"
+                raise InputError(
+                    f"There is no sheet {quoted(choices.sheet)}. {remedy} {option('sheet')}."
+                )
+            return choices.sheet
+        if not (sheets := _sheet_names(contents)):
+            return None
+        book = next(each for each in contents if len(each) > 1)
+        usable = _usable(book, choices)
+        if len(usable) != 1 and len(contents) == 1:
+            with suppress(InputError):
+                if find_layout(_joined_sheets(book, choices), choices).doubt is None:
+                    return None
+        if len(usable) != 1:
+            raise Question("Which sheet holds the predictions?", "sheet", usable or sheets)
+        return usable[0]
+
+    def grid(self, choices: Choices) -> Grid:
+        """The one table that the files make under these choices."""
+
+        def joined() -> Grid:
+            contents, sheet = self._contents(choices), self.sheet(choices)
+            grids = _grids(contents, sheet)
+            if sheet is None and self.sheets:
+                grids = [_joined_sheets(contents[0], choices)]
+            return with_items(grids[0] if len(grids) == 1 else join(grids, choices), choices)
+
+        return self.remember("grid", choices, joined, keep=1)
+
+    def grid_to_show(self, choices: Choices) -> Grid:
+        """Where the files cannot be joined yet, their first rows side by side."""
+        contents = [each.sheets for each in self._parsed]
+        with suppress(InputError):
+            contents = self._contents(choices)
+            return self.grid(choices)
+        grids = _grids(contents, choices.sheet)
+        shortest = np.arange(min(grid.length for grid in grids))
+        return grids[0] if len(grids) == 1 else side_by_side(grids, [shortest] * len(grids))
+
+    def _decoded(self, choices: Choices) -> list[_Parsed]:
+        codec = codec_of(choices.encoding)
+        return self.remember(
+            "decoded", codec, lambda: [each.decoded_as(codec) for each in self._parsed], keep=1
+        )
+
+    def _contents(self, choices: Choices) -> list[Sheets]:
+        return [each.sheets for each in self._decoded(choices)]
+
+
+def _sheet_names(contents: Sequence[Sheets]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for each in contents if len(each) > 1 for name in each))
+
+
+def _grids(contents: Sequence[Sheets], sheet: str | None) -> list[Grid]:
+    return [each.get(sheet or "") or next(iter(each.values())) for each in contents]
+
+
+def _usable(book: Sheets, choices: Choices) -> list[str]:
+    return [name for name, grid in book.items() if find_layout(grid, choices).doubt is None]
+
+
+def _joined_sheets(book: Sheets, choices: Choices) -> Grid:
+    """The parts of a split, or else the truth on one sheet and the predictions on the other."""
+    usable = _usable(book, choices)
+    grids = [copy(book[name]) for name in usable or book]
+    for grid, name in zip(grids, usable or book, strict=True):
+        grid.name = name
+    tables = stack_splits(grids)
+    if len(tables) == 1:
+        return tables[0]
+    if usable or len(tables) > 2:
+        raise InputError(f"The sheets do not make one table. Choose one with {option('sheet')}.")
+    joined = join(tables, choices)
+    text = f"Neither sheet is complete on its own, so {listed(book)} were joined like two files."
+    joined.notes.insert(0, Note("sheets-joined", text))
+    return joined
+
+
+def load(
+    sources: Sequence[Source], progress: Progress | None = None, encoding: str | None = None
+) -> Table:
+    """Parse the files. The result serves any number of `interpret` calls.
+
+    Give the choices' `encoding` if it is known by now: in a wrong one, text may not parse at all.
+    """
+    _check_number(len(sources))
+    parsed = []
+    for index, (name, source) in enumerate(zip(_names(sources), sources, strict=True)):
+        (progress or no_progress)(f"Reading {quoted(name)}", index / len(sources) or None)
+        parsed.append(_Parsed.of(Source(name, source.content), encoding))
+    return Table([each.record for each in parsed], parsed)
+
+
+def _check_number(files: int) -> None:
+    if not 0 < files <= MAX_MODELS + 1:
+        raise InputError(f"Give one file, or up to {MAX_MODELS} models' files and a truth file.")
+
+
+def _names(sources: Sequence[Source]) -> list[str]:
+    """Files of one name go by their folders, or else by number."""
+    names = [source.name for source in sources]
+    paths = [s.content.absolute() if isinstance(s.content, Path) else None for s in sources]
+    for depth in range(2):  # as in rf/test/predictions.csv
+        uses = Counter(names)
+        names = [
+            f"{path.parts[-2 - depth]}/{name}"
+            if uses[name] > 1 and path and paths.count(path) == 1 and len(path.parts) > 2 + depth
+            else name
+            for name, path in zip(names, paths, strict=True)
+        ]
+    names = [encodable(name) for name in names]
+    return [f"{name} ({n})" if names.count(name) > 1 else name for n, name in enumerate(names, 1)]
+
+
+def columns(table: Table, choices: Choices) -> list[str]:
+    """The columns to pick from. Never raises."""
+    return list(table.grid_to_show(choices).columns)
+
+
+def preview(table: Table, choices: Choices, rows: int = 6) -> pa.Table:
+    """The first rows as saved. Never raises: a damaged file shows none."""
+    grid = table.grid_to_show(choices)
+    with suppress(InputError):
+        return grid.read(grid.columns, np.arange(min(rows, grid.length)))
+    return pa.table({name: pa.nulls(0) for name in grid.columns})

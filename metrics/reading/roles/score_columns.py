@@ -1,0 +1,155 @@
+"""Finding a score for each class, and signs that a column only resembles a model's score."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..table.columns import TELLING_ROWS, Column, matrix, sum_to_one
+from ..table.labels import MISSING
+from ..table.names import CONFIDENCE, EITHER_WAY, MODEL, SCORE, TRUTH
+from .association import tracking
+from .families import Family, opposed_logits
+from .target import Target
+
+
+def is_plain_score(column: Column) -> bool:
+    return column.title.has(SCORE) and not column.title.stem and not column.title.has(EITHER_WAY)
+
+
+def has_same_stem(first: Column, second: Column) -> bool:
+    return bool(first.title.stem) and first.title.stem == second.title.stem
+
+
+def belong_together(score: Column, labels: Column) -> bool:
+    return has_same_stem(score, labels) or labels.cut_of(score) is not None
+
+
+def other_truths(target: Target, truth: Column, columns: Sequence[Column]) -> list[Column]:
+    """Named as true, or with an output named after them as one is after the truth in use."""
+    quoted = {word for column in columns if column.title.is_output for word in column.title.stem}
+
+    def is_quoted(column: Column) -> bool:
+        return set() < set(column.title.stem) <= quoted and not column.title.has(MODEL)
+
+    return [
+        column
+        for column in columns
+        if column.title.has(TRUTH) or (is_quoted(truth) and is_quoted(column))
+        if column.is_categorical and not (column.title.is_output or column.is_renaming_of(truth))
+        if column.title.has(TRUTH) or not (target.fits(column) and target.link(column).is_clear)
+    ]
+
+
+def is_unrelated(score: Column, labels: Column) -> bool:
+    """Whether it is much the same for both predicted labels, as rain_probability would be."""
+    may_be_confidence = score.is_folded or score.title.has(CONFIDENCE)
+    if may_be_confidence or score.title.has(MODEL) or belong_together(score, labels):
+        return False
+    is_telling = score.file == labels.file and len(score.values) >= TELLING_ROWS
+    return (
+        is_telling and len(labels.classes) > 1 and tracking(score.numbers, labels).strength < 0.25
+    )
+
+
+def is_about_answers(score: Column, labels: Column, truth: Column | None) -> bool:
+    """Whether it codes or rates two-class labels, and does not say which class a case is in."""
+    if score.is_categorical and score.is_renaming_of(labels):
+        return not is_plain_score(score)
+    sides = score.split_by(labels)
+    if sides is None or min(map(len, sides)) < TELLING_ROWS // 2 or truth is None:
+        return False
+    # A confidence of a half or more becomes a probability, or else a question.
+    full = 1 if score.is_probability else 100
+    if max(map(np.min, sides)) >= full / 2 and max(map(np.max, sides)) <= full:
+        return False
+    if score.marks_agreement(labels, truth):
+        return True
+    if score.title.has(MODEL) or tracking(score.numbers, labels).strength > 0.8:
+        return False
+    is_noise = tracking(score.numbers, truth).strength < 0.2
+    return score.title.has(CONFIDENCE) or (is_noise and labels.agreement(truth) > 0.3)
+
+
+def is_derived(column: Column, scores: Sequence[Column]) -> bool:
+    """Whether it says what `scores` say: one of them on another scale, or the highest of them."""
+    if not column.is_numeric:
+        return False
+    single = [score for score in scores if score.lists is None]
+    tops = [np.maximum(score.numbers, 1 - score.numbers) for score in single[:30]]
+    tops += [np.max([score.numbers for score in single], axis=0)] if len(single) > 2 else []
+    tops += [score.lists.max(axis=1) for score in scores if score.lists is not None]
+    for top in tops:
+        if (
+            len(top) == len(column.numbers)
+            and not np.nanmax(abs(top - column.numbers), initial=0) > 1e-3
+        ):
+            return True
+    for score in single[:30]:
+        rows = matrix([column, score])
+        if len(rows) and column.file == score.file:
+            steps = np.diff(rows[np.lexsort(rows.T), 0])
+            if (steps >= 0).all():
+                return True
+    return False
+
+
+def lists_of(target: Target, columns: Sequence[Column]) -> list[Column]:
+    """Those that sum to 1, if any do; else those named as outputs."""
+    lists = [
+        (column, rows)
+        for column in columns
+        if (rows := column.lists) is not None
+        if rows.shape[1] >= len(target.classes) or column.title.has(SCORE)
+    ]
+    named = [(c, rows) for c, rows in lists if c.title.is_output or target.is_twin(c)]
+    shares = [c for c, rows in named or lists if sum_to_one(rows[~np.isnan(rows).any(axis=1)])]
+    return shares or [column for column, _ in named]
+
+
+def logits_of(target: Target, columns: Sequence[Column]) -> list[Column]:
+    """As many raw outputs as there are classes, whatever tells their names apart."""
+    logits = [column for column in columns if column.title.is_output and column.is_fractional]
+    is_one_each = len(logits) == len(target.classes) > 2 and not target.is_binary
+    are_models = any(c.title.has(MODEL) for c in logits) or all(c.is_probability for c in logits)
+    return logits if is_one_each and not are_models else []
+
+
+def logits_behind(columns: Sequence[Column]) -> list[Column]:
+    """Two logits whose softmax is in another column."""
+    if not (pair := opposed_logits(columns)):
+        return []
+    lead = np.tanh((pair[0].numbers - pair[1].numbers) / 2)  # one probability less the other
+    chances = (column.numbers for column in columns if column.is_chance and column.title.is_output)
+    is_there = any(
+        np.allclose(abs(lead), abs(2 * p - 1), atol=0.011, equal_nan=True) for p in chances
+    )
+    return pair if is_there else []
+
+
+def rank_alike(first: Family, second: Family) -> bool:
+    a, b = matrix(first.columns), matrix(second.columns)
+    return a.shape == b.shape and bool(np.mean(a.argmax(axis=1) == b.argmax(axis=1)) > 0.99)
+
+
+def is_ranking(target: Target, scores: Sequence[Column]) -> bool:
+    """Whether each row's scores run from the highest down, whichever classes they belong to."""
+    first = scores[0]
+    rows = matrix(scores) if first.lists is None else first.lists
+    if len(rows) < TELLING_ROWS or rows.shape[1] < 2 or (np.diff(rows) > 0).any():
+        return False
+    # So they also do where the first class always wins, so something else must say it too.
+    if any(c.title.text.lower().startswith("top") for c in scores):
+        return True
+    others = target.cast.open_to("predicted")
+    lists = [c for c in others if c.title.has(EITHER_WAY) and len(c.labels.names) > 1]
+    if any(name.startswith("[") for c in lists for name in c.labels.names[:1]):
+        return True  # the classes, in each row's own order
+    return any(len(c.classes) > 1 and not _follows(c, first) for c in target.predicted)
+
+
+def _follows(labels: Column, score: Column) -> bool:
+    """Whether a threshold on the first class's score gives these labels."""
+    values = score.numbers if score.lists is None else score.lists[:, 0]
+    codes = np.where(np.isnan(values), MISSING, labels.labels.codes[: len(values)])
+    sides = sorted((values[codes == code] for code in np.unique(codes[codes >= 0])), key=np.max)
+    return len(sides) < 2 or bool(sides[0].max() <= sides[-1].min())

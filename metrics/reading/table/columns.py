@@ -1,0 +1,270 @@
+"""What a sample of a column's values says about its role."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from ...core.arrays import Floats, Ints, Mask
+from ...core.messages import InputError, listed, quoted
+from ...core.option_names import option
+from .buffers import whole
+from .grid import Grid
+from .label_columns import encode_parts
+from .labels import MISSING, MISSING_WORDS, Labels, loose
+from .names import ID, MAYBE_ID, Name
+from .numerals import glance_at_lists, glance_at_numbers
+
+# With fewer rows than this, a pattern in the values may well be chance.
+TELLING_ROWS = 20
+MOST_GROUP_IDS = 8
+
+
+class Column:
+    def __init__(self, name: str, file: str, title: str, values: pa.Array) -> None:
+        self.name = name
+        self.file = file  # "" unless several files are joined
+        self.title = Name.of(title)  # as its own file names it
+        self.values = values
+
+    @cached_property
+    def lists(self) -> Floats | None:
+        return glance_at_lists(self.values)
+
+    @cached_property
+    def _numbers(self) -> Floats | None:
+        return glance_at_numbers(self.values)
+
+    @property
+    def is_numeric(self) -> bool:
+        return self._numbers is not None
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """NaN wherever there is no finite number."""
+        if self._numbers is None:
+            return np.full(len(self.values), np.nan)
+        return np.where(np.abs(self._numbers.astype(np.float64)) < 1e100, self._numbers, np.nan)
+
+    @cached_property
+    def _known(self) -> Floats:
+        return self.numbers[~np.isnan(self.numbers)]
+
+    @cached_property
+    def is_fractional(self) -> bool:
+        return bool((self._known != np.floor(self._known)).any())
+
+    @cached_property
+    def is_probability(self) -> bool:
+        return len(self._known) > 0 and bool(np.abs(self._known - 0.5).max() <= 0.5 + 1e-6)
+
+    @property
+    def is_chance(self) -> bool:
+        return self.is_probability and self.is_fractional
+
+    @property
+    def is_flag(self) -> bool:
+        return self.is_probability and not self.is_fractional
+
+    @property
+    def is_switch(self) -> bool:
+        """Yes or no, as any feature may be. Other classes are seldom shared by chance."""
+        return self.is_categorical and self.classes <= {"0", "1", "no", "yes", "n", "y"}
+
+    @property
+    def share_switched_on(self) -> float:
+        sizes = zip(self.labels.names, self.labels.sizes(), strict=True)
+        return sum(size for name, size in sizes if loose(name) in ("1", "yes", "y")) / len(
+            self.values
+        )
+
+    @property
+    def is_folded(self) -> bool:
+        """Never under a half, like the larger of two probabilities."""
+        return self.is_probability and bool(self._known.min() >= 0.5)
+
+    @property
+    def is_count(self) -> bool:
+        return len(self._known) > 0 and not self.is_fractional and bool(self._known.min() >= 0)
+
+    @cached_property
+    def labels(self) -> Labels:
+        if pa.types.is_nested(self.values.type) or pa.types.is_temporal(self.values.type):
+            return Labels(self.name, np.full(len(self.values), MISSING, np.int8), ())
+        return encode_parts([self.values], self.name, len(self.values))
+
+    @cached_property
+    def classes(self) -> frozenset[str]:
+        """In the form in which spellings are compared, without a stray NA, unit or footer."""
+        sizes = dict(zip(self.labels.names, self.labels.sizes(), strict=True))
+        names = {loose(name) for name in sizes}
+        usual = {loose(name) for name, size in sizes.items() if size > 1}
+        if len(names - MISSING_WORDS) == 2:
+            return frozenset(names - MISSING_WORDS)
+        is_stray = len(usual) == 2 and len(names) == 3 and len(self.values) >= TELLING_ROWS
+        return frozenset(usual if is_stray else names)
+
+    @cached_property
+    def is_categorical(self) -> bool:
+        if self.is_fractional or self.lists is not None:
+            return False
+        return len(self.classes) > 0
+
+    @property
+    def is_unique(self) -> bool:
+        return len(self.labels.names) == len(self.values)
+
+    @cached_property
+    def is_id(self) -> bool:
+        """Whether it tells cases, or the people or things behind them, apart.
+
+        Under an id's name it needs more than a handful of values: four regions are groups. Under
+        any other name, no value may recur.
+        """
+        title, rows = self.title, len(self.values)
+        if title.has_role or not self.is_categorical:
+            return False
+        if title.says_id:
+            return len(self.labels.names) > min(MOST_GROUP_IDS, max(rows // 4, 1))
+        is_hinted = title.is_placeholder or not title.words or title.has(ID | MAYBE_ID)
+        is_telling = rows >= TELLING_ROWS or (rows > 2 and (is_hinted or not self.is_numeric))
+        return self.is_unique and is_telling
+
+    @property
+    def is_prose(self) -> bool:
+        """Phrases that seldom recur."""
+        names = () if self.is_numeric else self.labels.names
+        is_varied = 2 * len(names) > len(self.values) >= TELLING_ROWS
+        return is_varied and 2 * sum(" " in name for name in names) > len(names)
+
+    def shares_classes(self, other: "Column") -> bool:
+        """Whether one could be a prediction of the other."""
+        if not (self.is_categorical and other.is_categorical):
+            return False
+        few, many = sorted((self.classes, other.classes), key=len)
+        if len(many) > 2 and few <= {"0", "1"}:
+            return False
+        return len(few & many) * 2 > len(few) and len(many) <= 3 * len(few) + 1
+
+    @cached_property
+    def _spelled(self) -> Ints:
+        """A number for each row, equal in any two columns where the labels are."""
+        return np.array([*map(hash, map(loose, self.labels.names)), hash("")])[self.labels.codes]
+
+    def matches(self, other: "Column") -> Mask:
+        return np.asarray(self._spelled == other._spelled)
+
+    def has_same_labels(self, other: "Column") -> bool:
+        return bool(self.matches(other).all())
+
+    def is_runner_up_to(self, first: "Column") -> bool:
+        """The same classes, but never in the same row."""
+        return self.shares_classes(first) and not self.matches(first).any()
+
+    @cached_property
+    def _shares(self) -> dict[int, float]:
+        labels, sizes = np.unique(self._spelled, return_counts=True)
+        return dict(zip(labels.tolist(), (sizes / len(self.values)).tolist(), strict=True))
+
+    def agreement(self, other: "Column") -> float:
+        """Cohen's kappa: two columns that are both mostly 0 do not agree for that."""
+        chance = sum(share * other._shares.get(label, 0) for label, share in self._shares.items())
+        same = float(self.matches(other).mean())
+        return (same - chance) / (1 - chance) if chance < 1 else 0.0
+
+    def settles(self, other: "Column") -> bool:
+        """Whether rows that agree in this column agree in the other."""
+        return _settles(self.labels.codes, other.labels.codes)
+
+    def is_renaming_of(self, other: "Column") -> bool:
+        return self.is_renaming_of_codes(other.labels.codes)
+
+    def is_renaming_of_codes(self, codes: Ints) -> bool:
+        return _settles(self.labels.codes, codes) and _settles(codes, self.labels.codes)
+
+    def marks_agreement(self, first: "Column", second: "Column") -> bool:
+        """Whether it says in each row if the two hold the same label."""
+        same = first.matches(second)
+        is_telling = len(same) >= TELLING_ROWS and 0 < same.sum() < len(same)
+        return bool(is_telling) and self.is_renaming_of_codes(same.astype(np.int8))
+
+    def split_by(self, labels: "Column") -> list[Floats] | None:
+        """Its numbers beside each of the two commonest labels, if both have some."""
+        sizes = labels.labels.sizes()
+        codes = sorted(range(len(sizes)), key=sizes.__getitem__)[-2:]
+        known = ~np.isnan(self.numbers)
+        sides = [self.numbers[known & (labels.labels.codes == code)] for code in codes]
+        return sides if len(sides) == 2 and all(map(len, sides)) else None
+
+    def cut_of(self, score: "Column") -> tuple[float, float] | None:
+        """The scores on either side of a threshold that gives exactly these labels."""
+        if not self.is_categorical or len(self.labels.names) > 2:
+            return None
+        if (sides := score.split_by(self)) is None:
+            return None
+        low, high = sorted(sides, key=np.max)
+        return (float(low.max()), float(high.min())) if low.max() < high.min() else None
+
+
+def _settles(first: Ints, second: Ints) -> bool:
+    """Whether rows with the same code in the first have the same code in the second."""
+    seen = np.empty(int(first.max(initial=0)) + 2, second.dtype)  # the last place is for MISSING
+    seen[first] = second
+    return np.array_equal(seen[first], second)
+
+
+def profile(grid: Grid) -> list[Column]:
+    def build() -> list[Column]:
+        sample = grid.sample()
+        return [
+            Column(name, *grid.origin(name), whole(values))
+            for name, values in zip(grid.columns, sample.columns, strict=True)
+        ]
+
+    return grid.remember("profile", None, build)
+
+
+def matrix(columns: Sequence[Column]) -> Floats:
+    """The sampled rows in which every column has a number."""
+    rows = np.stack([column.numbers for column in columns], axis=1)
+    return rows[~np.isnan(rows).any(axis=1)]
+
+
+def sum_to_one(rows: Floats) -> bool:
+    """As probabilities or percentages, allowing for rounding and a few faulty rows."""
+    if len(rows) == 0 or rows.min() < -1e-6:
+        return False
+    sums, slack = rows.sum(axis=1), min(0.011 + 0.002 * rows.shape[1], 0.1)
+    return any(np.mean(np.abs(sums / total - 1) <= slack) >= 0.9 for total in (1, 100))
+
+
+def correlation(first: Column, second: Column) -> float:
+    rows = matrix([first, second])
+    if len(rows) < 2 or not rows.std(axis=0).all():
+        return 0.0
+    return float(np.asarray(np.corrcoef(rows.T))[0, 1])
+
+
+def find_columns(columns: Sequence[Column], wanted: str, role: str) -> list[Column]:
+    """By name; else in each joined file; else in any case or spacing; else a file's only one."""
+
+    def plain(text: str) -> str:
+        return loose(" ".join(text.split()))
+
+    def only_of_file() -> list[Column]:
+        own = [c for c in columns if c.file == wanted and not c.is_id]
+        return own if len(own) == 1 else []
+
+    found = (
+        [c for c in columns if c.name == wanted]
+        or [c for c in columns if c.title.text == wanted]
+        or [c for c in columns if plain(wanted) in (plain(c.name), plain(c.title.text))]
+        or only_of_file()
+    )
+    if not found:
+        raise InputError(
+            f"There is no column {quoted(wanted)} for {option(role)}. "
+            f"The columns are {listed((c.name for c in columns), most=20)}."
+        )
+    return found

@@ -1,0 +1,227 @@
+"""Rows and named columns, wherever they are kept, and the limits on their size."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from ...core.arrays import Ints
+from ...core.memo import Memo
+from ...core.messages import InputError, Note, quoted
+from .buffers import stacked, take_rows
+
+MAX_BYTES = 1 << 30
+MAX_COLUMNS = 5_000
+MAX_JSON_DEPTH = 32
+MAX_ZIP_FILES = 10_000  # that hold tables, parts of one, or arrays
+MAX_ZIP_TABLES = 100
+MAX_UPLOAD_ROWS = 200_000_000  # Parquet can describe billions of rows in a few bytes
+# A sheet is held as its filled rows by its filled columns. A workbook may take this many such
+# cells, and so many more for each value that its file spells out.
+MAX_SHEET_CELLS, SHEET_CELLS_EACH = 5_000_000, 20
+
+SAMPLE_ROWS = 2_000
+
+# Told what is being done and, where known, the share that is finished.
+Progress = Callable[[str, float | None], None]
+
+
+# Names a row for a message, from its index: "row 7".
+Where = Callable[[int], str]
+
+
+def check_size(name: str, size: int, state: str = "") -> None:
+    if size > MAX_BYTES:
+        raise InputError(
+            f"{quoted(name)} is over 1 GB{state}, the limit for uploads and compressed files. "
+            "Save it as Parquet or plain CSV and open it by path: cutline serve FILE."
+        )
+
+
+def check_width(name: str, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"{quoted(name)} has over {MAX_COLUMNS:,} columns, the limit. Save one row per case, "
+            "with only the truth, the predictions and the columns to group by."
+        )
+
+
+class Allowance:
+    """One limit for all that a file unpacks to, however its layers are nested."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._spent = name, 0
+
+    def spend(self, size: int) -> None:
+        self._spent += size
+        check_size(self._name, self._spent, " once decompressed")
+
+
+def row_by_position(index: int) -> str:
+    return f"row {index + 1:,}"
+
+
+def no_progress(doing: str, share: float | None) -> None:
+    pass
+
+
+def sample_rows(length: int) -> Ints:
+    if length <= SAMPLE_ROWS:
+        return np.arange(length)
+    # Not evenly spaced: that could fall in step with classes that take turns.
+    spread = np.arange(SAMPLE_ROWS) * 0.6180339887498949 % 1 * length
+    return np.unique(spread.astype(np.int64))
+
+
+class Origin(NamedTuple):
+    """Where a column of several joined files came from."""
+
+    file: str
+    column: str
+
+
+class Grid(ABC):
+    def __init__(self, name: str, columns: Sequence[str], length: int) -> None:
+        self.name = name
+        self.columns = list(columns)
+        self.length = length
+        self.notes: list[Note] = []
+        self.unmatched = 0  # rows that a join left out
+        # Where rows of empty cells were skipped between the others: the table with them.
+        self.with_empty_rows: Callable[[], Grid] | None = None
+        self.remember = Memo()
+
+    @abstractmethod
+    def read(self, columns: Sequence[str], rows: Ints | None = None) -> pa.Table:
+        """These columns as saved, at these positions or in full."""
+
+    @abstractmethod
+    def where(self, position: int) -> str:
+        """A row as a message names it."""
+
+    def batches(self, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
+        yield from self.read(columns).to_batches()
+
+    def column(self, name: str, rows: Ints | None = None) -> pa.ChunkedArray:
+        return self.read([name], rows).column(0)
+
+    def sample(self) -> pa.Table:
+        """Rows from all over the table, since files are often sorted by class or score."""
+        return self.read(self.columns, sample_rows(self.length))
+
+    def origin(self, column: str) -> Origin:
+        return Origin("", column)
+
+    def unmatched_rows(self, column: str) -> pa.Table | None:
+        """The rows that a join left out of this column's table, in the columns that it has."""
+        return None
+
+
+Sheets = dict[str, Grid]  # a file's tables by sheet name. Most formats hold one, named ""
+
+
+class MemoryGrid(Grid):
+    """`lines` is the first row's number where the rest follow it, or else every row's."""
+
+    def __init__(self, name: str, data: pa.Table, lines: int | Ints, unit: str = "row") -> None:
+        super().__init__(name, data.column_names, data.num_rows)
+        self._data, self._lines, self._unit = data, lines, unit
+
+    def read(self, columns: Sequence[str], rows: Ints | None = None) -> pa.Table:
+        data = self._data.select(columns)
+        return data if rows is None else take_rows(data, rows)
+
+    def where(self, position: int) -> str:
+        lines = self._lines
+        return f"{self._unit} {lines + position if isinstance(lines, int) else lines[position]:,}"
+
+
+class Part(NamedTuple):
+    """What one table gives to a join."""
+
+    grid: Grid
+    rows: Ints | None  # None: all, in order
+    columns: dict[str, str]  # the name in the join, and the name in `grid`
+    among: Ints | None = None  # the rows that sought a match. None: all
+    ids: tuple[tuple[str, str], ...] = ()  # named as in `columns`; another part may give them
+
+
+class JoinedGrid(Grid):
+    """Tables side by side."""
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        first = parts[0]
+        self._parts = parts
+        self._owners = {name: part for part in parts for name in part.columns}
+        length = first.grid.length if first.rows is None else len(first.rows)
+        super().__init__(first.grid.name, list(self._owners), length)
+        self.notes = list(dict.fromkeys(note for part in parts for note in part.grid.notes))
+
+    def read(self, columns: Sequence[str], rows: Ints | None = None) -> pa.Table:
+        found: dict[str, pa.ChunkedArray] = {}
+        for part in self._parts:
+            if names := [name for name in columns if name in part.columns]:
+                at = part.rows if rows is None else rows if part.rows is None else part.rows[rows]
+                data = part.grid.read([part.columns[name] for name in names], at)
+                found.update(zip(names, data.columns, strict=True))
+        return pa.Table.from_arrays([found[name] for name in columns], list(columns))
+
+    def where(self, position: int) -> str:
+        files = {part.grid.name: part for part in reversed(self._parts)}
+        rows = {
+            part.grid: position if part.rows is None else int(part.rows[position])
+            for part in reversed(files.values())
+        }
+        places = [_where_in(g, at) if len(rows) > 1 else g.where(at) for g, at in rows.items()]
+        return " / ".join(places[:3])
+
+    def origin(self, column: str) -> Origin:
+        part = self._owners[column]
+        return Origin(part.grid.name, part.columns[column])
+
+    def unmatched_rows(self, column: str) -> pa.Table | None:
+        part = self._owners[column]
+        if part.rows is None:
+            return None
+        among = np.arange(part.grid.length) if part.among is None else part.among
+        rows = among[~np.isin(among, part.rows)]
+        if len(rows) == 0:
+            return None
+        copies = set(part.grid.columns) - set(part.columns.values())
+        names = {name: name for name in self.columns if name in copies}
+        names |= part.columns | dict(part.ids)
+        return JoinedGrid([Part(part.grid, rows, names)]).read(list(names))
+
+
+class StackedGrid(Grid):
+    """Tables one under the other, in the columns that they all have."""
+
+    def __init__(self, name: str, grids: Sequence[Grid]) -> None:
+        shared = [c for c in grids[0].columns if all(c in grid.columns for grid in grids)]
+        self._grids = grids
+        self._starts = np.cumsum([0, *(grid.length for grid in grids)])
+        super().__init__(name, shared, int(self._starts[-1]))
+        self.notes = [note for grid in grids for note in grid.notes]
+
+    def read(self, columns: Sequence[str], rows: Ints | None = None) -> pa.Table:
+        if rows is None:
+            return stacked([grid.read(columns) for grid in self._grids])
+        wanted, back = np.unique(rows, return_inverse=True)
+        shares = np.split(wanted, np.searchsorted(wanted, self._starts[1:-1]))
+        parts = zip(self._grids, shares, self._starts, strict=False)
+        return take_rows(stacked([grid.read(columns, at - top) for grid, at, top in parts]), back)
+
+    def where(self, position: int) -> str:
+        index = int(np.searchsorted(self._starts, position, "right")) - 1
+        return _where_in(self._grids[index], position - int(self._starts[index]))
+
+    def table_of_each_row(self) -> Ints:
+        return np.repeat(np.arange(len(self._grids)), np.diff(self._starts))
+
+
+def _where_in(grid: Grid, position: int) -> str:
+    """With the name of the file, which a stack gives by itself."""
+    place = grid.where(position)
+    return place if isinstance(grid, StackedGrid) else f"{place} of {quoted(grid.name)}"

@@ -1,0 +1,73 @@
+"""From sources and options to an analysis: what the command, Python and the server share."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..analysis.analysis import Analysis, read
+from ..analysis.options import request_from
+from ..analysis.request import Request
+from ..core.check import Gate
+from ..reading.dataset import Progress, Source, Table
+from ..reading.engines.routing import open_table
+from .format import AnySaved, read_saved
+from .restore import checked, restored
+
+_VARIABLE = "CUTLINE_OPEN"
+
+
+def opened(
+    sources: Sequence[Source], options: Mapping[str, Any], progress: Progress | None = None
+) -> Analysis:
+    table, request = loaded(sources, options, progress)
+    return Analysis(read(table, request, progress), request)
+
+
+def loaded(
+    sources: Sequence[Source], options: Mapping[str, Any], progress: Progress | None = None
+) -> tuple[Table, Request]:
+    request, using = request_from(options), options.get("using")
+    saved = None if using is None else read_saved(Path(using))
+    table = _table(sources, saved, options, progress)
+    return table, restored(saved, table, options) if saved else request
+
+
+def check(
+    sources: Sequence[Source],
+    against: str | Path,
+    margin: float,
+    options: Mapping[str, Any],
+    progress: Progress | None = None,
+) -> tuple[Gate, Analysis]:
+    saved = read_saved(Path(against))
+    return checked(saved, _table(sources, saved, options, progress), margin, options)
+
+
+def _table(
+    sources: Sequence[Source],
+    saved: AnySaved | None,
+    options: Mapping[str, Any],
+    progress: Progress | None,
+) -> Table:
+    usual = saved.request.reading.encoding if saved else None
+    return open_table(sources, progress, options.get("encoding") or usual)
+
+
+@dataclass(frozen=True)
+class Served:
+    paths: tuple[str, ...]
+    options: dict[str, Any]
+
+    def announce(self) -> None:
+        os.environ[_VARIABLE] = json.dumps([self.paths, self.options])
+
+    @classmethod
+    def announced(cls) -> "Served | None":
+        paths, options = json.loads(os.environ.get(_VARIABLE, "[[], {}]"))
+        options = {
+            key: tuple(each) if isinstance(each, list) else each for key, each in options.items()
+        }
+        return cls(tuple(paths), options) if paths else None

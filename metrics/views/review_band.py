@@ -1,0 +1,83 @@
+"""A review band: what it does, and the one that a goal chooses."""
+
+from collections.abc import Sequence
+
+from ..analysis.analysis import Analysis
+from ..core.review_band import BANDS, Triage
+from .blocks import Answer, Block, Cell, Fact, Facts, Table, count_cell, estimate_cell
+from .goals import aim_text, limits_advice
+from .numbers import decimal, out_of, percent, threshold_text
+from .study_design import rows_word
+from .wording import Wording
+
+_ORIGINS = {
+    "given": "",
+    "reversed": "On the reversed score: ",
+    "confidence": "On the probability worked out from the confidence: ",
+    "softmax": "After the softmax: ",
+}
+
+
+def where(triage: Triage) -> str:
+    return f"{threshold_text(triage.clear_below)} and {threshold_text(triage.flag_from)}"
+
+
+def table(analysis: Analysis, triage: Triage) -> Table:
+    low, high = map(threshold_text, (triage.clear_below, triage.flag_from))
+    ranges = f"under {low}", f"{low} to under {high}", f"{high} or more"
+    negative, positive = analysis.predictions.classes
+    rows = [
+        [
+            Cell(f"{band.capitalize()}: {scores}"),
+            *map(count_cell, counts),
+            estimate_cell(triage.likelihood_ratios[band], decimal),
+        ]
+        for band, scores, counts in zip(BANDS, ranges, triage.counts.T.tolist(), strict=True)
+    ]
+    columns = ["Band", f"Actually {negative}", f"Actually {positive}", "Likelihood ratio"]
+    return Table(f"The three outcomes, at {where(triage)}", columns, rows)
+
+
+def what_it_does(triage: Triage, forms: Sequence[str]) -> str:
+    missed, positives = triage.counts.item(1, 0), triage.counts[1].sum().item()
+    reviewed = percent(triage.share_reviewed.value)
+    return (
+        f"sends {reviewed} of all to review, and wrongly clears {out_of(missed, positives, forms)}"
+    )
+
+
+def instruction(analysis: Analysis, forms: Sequence[str] = ()) -> str:
+    found, lead = analysis.advised_band, _ORIGINS[analysis.model.origin]
+    low, high = map(threshold_text, (found.clear_below, found.flag_from))
+    said = f"clear scores under {low}, and flag those of {high} or more"
+    said += f": that {what_it_does(found, forms)}" if forms else ""
+    if low == high:
+        said = f"no review is needed: flagging scores of {high} or more meets every limit"
+        if analysis.choice.verdict == "bad":
+            rows = rows_word(analysis, analysis.design.reported_on)
+            said = f"flag scores of {high} or more, with no review; but the {rows} break the limits"
+    return f"{lead}{said}" if lead else f"{said[0].upper()}{said[1:]}"
+
+
+def answer(analysis: Analysis) -> Answer:
+    choice, design = analysis.choice, analysis.design
+    new, tuned = "expected on new data", "on these rows, where it was tuned"
+    if choice.tuning:
+        new = f"on the {rows_word(analysis, design.reported_on)}"
+        tuned = f"where it was chosen, on the {rows_word(analysis, design.tuned_on)}"
+    facts = [
+        Fact(
+            f"Sent to review, {new}", percent(choice.held_out), f"{percent(choice.value)} {tuned}"
+        ),
+        Fact(f"Recall {new}", percent(choice.held_out_recall), "flagged or sent to review"),
+        Fact(f"Precision {new}", percent(choice.held_out_precision), "of what is flagged"),
+    ]
+    # The estimates are for the narrowest band, and a safe one is wider.
+    blocks: list[Block] = [
+        *[Facts(facts)] * (not analysis.is_safe_in_force),
+        *limits_advice(analysis),
+    ]
+    forms = Wording.of(analysis).positives
+    return Answer(
+        f"{instruction(analysis, forms)}.", (), blocks, f"For the {aim_text(choice.rule)}"
+    )

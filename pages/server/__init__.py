@@ -1,0 +1,1 @@
+"""What the web server keeps and serves beside Streamlit: uploads, tabs, routes and the address."""

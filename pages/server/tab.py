@@ -1,0 +1,183 @@
+"""One tab of a browser: the data that it shows, and its request. It outlives Streamlit's session.
+
+Nothing here may hold a table or an analysis, or a dropped upload would stay in memory.
+"""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from metrics.analysis.analysis import Analysis
+from metrics.analysis.request import Request
+from metrics.core.messages import InputError
+from metrics.reading.dataset import Progress
+from metrics.reading.options import Choices
+from metrics.saved.format import AnySaved
+from metrics.saved.restore import restored
+
+from .load_job import Attempt, Fetch
+from .upload_store import CLOSED, REMEMBERED_DAYS, REPLACED, SHELF, Browser, Data, Upload
+
+Handlers = Mapping[str, Callable[[Any], None]]
+
+LEFT_MINUTES = 10  # a reload takes over a read that its tab had begun
+
+
+@dataclass(eq=False)
+class Field:
+    """A widget that edits the request."""
+
+    key: str
+    shown: Any
+    edit: Callable[[Any], None]
+
+
+@dataclass(frozen=True)
+class File:
+    """A download that the browser has yet to fetch."""
+
+    token: str
+    name: str
+    content: bytes = field(repr=False)
+
+
+@dataclass(eq=False)
+class Tab:
+    id: str
+    browser: Browser
+    data: Data | None = None
+    requests: dict[str, Request] = field(default_factory=dict)  # by the data's key
+    attempt: Attempt | None = None  # being read, or waiting for an answer
+    saved: AnySaved | None = None  # an analysis that is waiting for its data
+    accepted: str = ""  # the id of the attempt that opened the data on show
+
+    page: str | None = None
+    destination: str | None = None  # a page to go to
+    query: dict[str, str] | None = None  # as last written to the address
+    link: Mapping[str, str] | None = None  # the address, until the data that it names has opened
+    has_left: bool = False
+    used_at: float = field(default_factory=time.time)
+
+    fields: dict[str, Field] = field(default_factory=dict)
+    handlers: dict[str, Handlers] = field(default_factory=dict)  # by stage
+    handled: int = 0  # the number of the latest event from a stage
+    asked: dict[str, Any] = field(default_factory=dict)  # of a page: a dialog, a download
+    file: File | None = None
+
+    @property
+    def request(self) -> Request:
+        return self.request_for(self.data) if self.data else Request()
+
+    def request_for(self, data: Data) -> Request:
+        return self.requests.get(data.key) or self.browser.requests.get(data.key) or data.request
+
+    def set(self, request: Request) -> None:
+        if self.data:
+            self.requests[self.data.key] = self.browser.requests[self.data.key] = request
+
+    def edit(self, part: str = "", **changes: Any) -> None:
+        """`part` names the field of the request that holds them: "words"."""
+        if part:
+            changes = {part: replace(getattr(self.request, part), **changes)}
+        self.set(replace(self.request, **changes))
+
+    def show_class(self, name: str | None) -> None:
+        """A weak class may never reach the usual threshold. It then opens at its best F1."""
+        self.edit(shown_class=name)
+        shown = self.analysis()
+        if not shown or shown.threshold is None or shown.set_threshold is not None:
+            return
+        if not shown.result.confusion[:, 1].any():
+            self.set(self.request.at_threshold(shown.scope, shown.best_f1))
+
+    def close_dialog(self) -> None:
+        """Until then it is drawn again by every run, so that a late event cannot close it."""
+        for name in ("cell", "unused", "only", "change"):
+            self.asked.pop(name, None)
+
+    def asker(self, name: str) -> Callable[[Any], None]:
+        return lambda value: self.asked.update({name: value})
+
+    def analysis(self) -> Analysis | None:
+        table = self.data and self.data.table
+        return Analysis(table, self.request) if table else None
+
+    def touch(self) -> None:
+        self.has_left, self.used_at = False, time.time()
+        if isinstance(self.data, Upload):
+            self.data.used_at = self.used_at
+
+    def leave(self) -> None:
+        """Its request becomes the browser's latest, which is what a reload returns to."""
+        self.has_left, self.used_at, self.file = True, time.time(), None
+        self.set(self.request)
+
+    def show(self, data: Data | None, request: Request | None = None) -> None:
+        if data is not self.data:
+            self.fields, self.handlers, self.asked, self.file = {}, {}, {}, None
+            self.accepted = ""
+        self.data = data
+        if data and data.table:
+            self.browser.latest = data
+            self.set(request or self.request)
+        self.touch()
+
+    def close(self, data: Data) -> None:
+        """An upload leaves memory and keeps its request; for an example it is the reverse."""
+        if isinstance(data, Upload):
+            SHELF.drop(data, CLOSED)
+        else:
+            self.requests.pop(data.key, None)
+            self.browser.requests.pop(data.key, None)
+        if self.browser.latest is data:
+            self.browser.latest = None
+        if self.data is data:
+            self.show(None)
+
+    def begin(self, attempt: Attempt | None) -> None:
+        """In place of any earlier attempt. An upload that never opened goes with that."""
+        earlier, self.attempt = self.attempt, attempt
+        if earlier is None:
+            return
+        earlier.is_abandoned, data = True, earlier.data
+        is_retried = attempt is not None and attempt.data is data
+        if isinstance(data, Upload) and data.key not in self.browser.requests and not is_retried:
+            SHELF.drop(data, CLOSED)
+
+    def open(self, fetch: Fetch) -> None:
+        self.begin(Attempt().start(fetch))
+
+    def read_as(self, data: Data, request: Request, reading: Choices) -> None:
+        attempt = Attempt()
+        attempt.data = data
+        self.begin(attempt.start(lambda _: (data, replace(request, reading=reading))))
+
+    def restore(self, saved: AnySaved, data: Data) -> None:
+        def fetch(_: Progress) -> tuple[Data, Request]:
+            if data.table is None:
+                raise InputError("The file is no longer open. Drop it again.")
+            return data, restored(saved, data.table).for_the_page()
+
+        self.open(fetch)
+
+    def accept(self, attempt: Attempt) -> None:
+        """Show what was opened. A new upload replaces the last, unless another tab shows that."""
+        before = self.data
+        self.show(attempt.data, attempt.request)
+        self.accepted, self.attempt, self.saved = attempt.id, None, None
+        is_shown = any(tab.data is before and not tab.has_left for tab in list(TABS.values()))
+        if isinstance(before, Upload) and isinstance(self.data, Upload) and not is_shown:
+            SHELF.drop(before, REPLACED)
+        SHELF.tidy()
+
+
+TABS: dict[tuple[str, str], Tab] = {}  # by the browser's name and the tab's id
+
+
+def tidy() -> None:
+    now = time.time()
+    for key, tab in list(TABS.items()):
+        if now - tab.used_at > (LEFT_MINUTES * 60 if tab.has_left else REMEMBERED_DAYS * 86_400):
+            TABS.pop(key).begin(None)
+    SHELF.tidy()
