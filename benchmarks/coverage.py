@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tests.simulation import check_trials
-from tests.simulation import designs, trials
+from tests.simulation import check_trials, designs, trials
 
 RUNS = int(sys.argv[1]) if sys.argv[1:] else 400
 CLAIMS = (trials.intervals, trials.differences, trials.false_verdicts)

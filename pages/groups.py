@@ -10,7 +10,6 @@ from metrics.core.messages import InputError, Question
 from metrics.reading.derived.periods import DateOrder
 from metrics.views import groups, notes
 from metrics.views.blocks import Text
-from metrics.views.wording import Wording
 from pages.server.tab import Tab
 from pages.widgets import all_labels, component, fields, header, text
 
@@ -52,7 +51,7 @@ def show_groups(tab: Tab, analysis: Analysis, column: str) -> None:
     names = grouping.names
 
     blocks = [
-        groups.verdict(results, Wording.of(analysis), groups.largest_gaps(results, overall)),
+        groups.verdict(results, analysis, groups.largest_gaps(results, overall)),
         *groups.figures(results, overall, is_trend=grouping.is_trend),
         groups.table(results, overall),
         Text("Click a group to open it in the explorer."),
@@ -74,7 +73,7 @@ def show_weak_spots(tab: Tab, analysis: Analysis) -> None:
         return
     component.show(
         "spots",
-        groups.weak_spots(scan, Wording.of(analysis)),
+        groups.weak_spots(scan, analysis),
         {"spot": lambda spot: explore(tab, *spot)},
     )
 

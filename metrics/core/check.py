@@ -10,11 +10,11 @@ from statistics import NormalDist
 from typing import Any, Literal
 
 from .evaluation import plain
-from .intervals import Z95, Estimate, undefined, wilson_bounds
+from .intervals import Z95, Estimate, proportion, undefined, wilson_bounds
 from .messages import InputError
 from .objective import Limits
 from .option_names import option
-from .reference import FEWEST, Reference, effective_cases
+from .reference import FEWEST, MANY_CLASSES, Reference, effective_cases
 from .verdicts import Tolerance, Verdict, combined
 
 # Why results that show no fall are still no pass.
@@ -42,15 +42,7 @@ _TOLERANCES = {
 }
 FULL_TOLERANCE_FROM = 100  # independent cases
 _USABLE_ROWS = Tolerance(negligible=0.05, acceptable=0.1)
-COMPLETENESS = (
-    "share_labelled",
-    "share_matched",
-    "share_scored",
-    "share_of_positives_scored",
-    "share_answered",
-)
-# Labels arrive late, and files are cut short, through no fault of the model.
-_NEVER_FAIL = ("share_labelled", "share_matched")
+COMPLETENESS = ("share_labelled", "share_scored", "share_answered")
 TOO_GOOD = 0.02  # of the reference's errors, left in the new results
 
 _LOWER_IS_BETTER = ("false_positive_rate", "share_flagged", "share_reviewed", "cost")
@@ -191,6 +183,11 @@ def gate(
     strictness = min(new.independent / FULL_TOLERANCE_FROM, 1) ** 0.25 if parts == 1 else 1
     rule = _Comparison(margin, RISK / parts, _allowance(parts) * max(strictness, 0.5))
     metrics = new.metrics | dict(standardized or {})
+    if any(
+        new.recalls.get(name, _ABSENT).value is None and effective_cases(before) >= FEWEST
+        for name, before in reference.recalls.items()
+    ):
+        metrics |= dict.fromkeys(MANY_CLASSES, undefined("a class is missing"))
     shares = _RISK_SHARES_OF_MANY_CLASSES if reference.recalls else _RISK_SHARES
     shares = (shares if reference.clear_below is None else _RISK_SHARES_WITH_REVIEW) | {"cost": 0.1}
     checks = [
@@ -299,19 +296,30 @@ def _classes(reference: Reference, new: Reference, rule: _Comparison) -> Iterato
 
 def _completeness(reference: Reference, new: Reference, rule: _Comparison) -> Iterator[Check]:
     """Results can be made to look like anything by leaving rows out."""
-    rule = replace(rule, allowance=1)
+
+    def check(key: str, before: Estimate, now: Estimate) -> Check:
+        if before.value is None:
+            lost = 1 - (now.value or 0)
+            is_most = lost <= _USABLE_ROWS.acceptable + 1e-9
+            return Check(key, key, before, now, "fine" if is_most else "cannot-tell", lost)
+        # Labels arrive late through no fault of the model, so their lack is never a failure.
+        negligible = math.inf if key == "share_labelled" else _USABLE_ROWS.negligible
+        tolerance = Tolerance(negligible, _USABLE_ROWS.acceptable)
+        return replace(rule, allowance=1).of_metric(key, before, now, 0.05, tolerance)
+
     for key, now in new.completeness.items():
         before = reference.completeness.get(key, NOT_SAVED)
-        if now.value is None or (now.value == 1 and before.value in (None, 1)):
-            continue
-        if before.value is None:
-            is_most = 1 - now.value <= _USABLE_ROWS.acceptable + 1e-9
-            yield Check(key, key, before, now, "fine" if is_most else "cannot-tell", 1 - now.value)
-        else:
-            tolerance = (
-                _USABLE_ROWS._replace(negligible=math.inf) if key in _NEVER_FAIL else _USABLE_ROWS
-            )
-            yield rule.of_metric(key, before, now, 0.05, tolerance)
+        if now.value != 1 or before.value not in (None, 1):
+            yield check(key, before, now)
+    whole = proportion(reference.independent, reference.independent or 1)
+    for name, now in new.scored_by_class.items():
+        before = reference.scored_by_class.get(name, whole if reference.completeness else NOT_SAVED)
+        found = check("share_scored", before, now)
+        # A few blanks are a large share of a small class.
+        if found.verdict == "bad" or (
+            found.verdict != "fine" and effective_cases(now) >= FULL_TOLERANCE_FROM
+        ):
+            yield replace(found, of_class=name)
 
 
 def _is_too_good(checks: Sequence[Check]) -> bool:

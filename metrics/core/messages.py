@@ -139,6 +139,6 @@ class Note:
 
 OTHER_DATA = Note(
     "other-data",
-    "These are not the predictions that the analysis was saved with. Its reading and threshold "
-    "are kept.",
+    "These are not the predictions that the analysis was saved with. Its reading is kept, and so "
+    "is its threshold, unless another is set.",
 )

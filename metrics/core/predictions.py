@@ -70,13 +70,12 @@ class Model:
 
 
 class Omitted(NamedTuple):
-    """Rows of the table that could not be judged, each for the first of these reasons."""
+    """Rows of the table that could not be judged."""
 
     rows: Ints
     cases: Ints
-    has_truth: Mask
+    truth: Ints  # an index into the classes, or -1 where there is none
     is_scored: Mask  # by every model. One with a truth and a score was not answered
-    is_positive: Mask
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,6 +38,7 @@ class Reference:
     clear_below: float | None = None
     class_shares: tuple[float, ...] = ()  # beside `recalls`
     completeness: dict[str, Estimate] = field(default_factory=dict)  # the shares of usable rows
+    scored_by_class: dict[str, Estimate] = field(default_factory=dict)  # where it is not all
     part: PartKind | None = None  # of a split
 
     def __post_init__(self) -> None:
@@ -55,7 +56,8 @@ class Reference:
             len(shares) != len(self.recalls) or min(shares) < 0 or abs(sum(shares) - 1) > 1e-6
         ):
             raise ValueError("its `class_shares` are not one share for each class")
-        for key, each in (*self.metrics.items(), *self.recalls.items(), *self.completeness.items()):
+        estimates = self.metrics, self.recalls, self.completeness, self.scored_by_class
+        for key, each in (pair for some in estimates for pair in some.items()):
             known = [x for x in (0, each.low, each.value, each.high) if x is not None]
             is_whole = (each.low is None) == (each.high is None) and len(known) != 3
             if (

@@ -167,11 +167,20 @@ def _from_format_1(saved: AnySaved) -> AnySaved:
             decision = replace(decision, score=score, subject=pooling[0], per_subject=pooling[1])
         if reading.model_column in (None, NONE) or reading.model == (POOLED,):
             return decision
-        # A stacked model went by its name, with "epoch " before a number or ": score" after it.
-        name = decision.model.removeprefix(f"{reading.model_column} ")
-        name = name.removesuffix(f": {decision.columns[0]}") if decision.columns else name
-        name = reading.model[0] if reading.model and len(reading.model) == 1 else name
-        return replace(decision, model_column=reading.model_column, model_name=name)
+        # Among several stacked models, a column had its model's name in front.
+        name = reading.model[0] if reading.model and len(reading.model) == 1 else None
+        own = [*(reading.score or ()), *(reading.predicted or ())]
+        for column in (
+            c for c in own if decision.columns and decision.columns[0].endswith(f": {c}")
+        ):
+            name = decision.columns[0].removesuffix(f": {column}")
+        return replace(
+            decision,
+            columns=tuple(column.removeprefix(f"{name}: ") for column in decision.columns),
+            score=decision.score.replace(f"{name}: ", ""),
+            model_column=reading.model_column,
+            model_name=name,
+        )
 
     if isinstance(saved, Saved):
         return replace(saved, decision=completed(saved.decision))

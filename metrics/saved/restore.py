@@ -10,16 +10,18 @@ from ..analysis.multilabel import Multilabel, why_unmet, with_cuts
 from ..analysis.options import chooses_threshold, overridden
 from ..analysis.request import Request
 from ..core.check import Doubt, Gate, gate, of_labels
-from ..core.intervals import undefined
+from ..core.intervals import Estimate, undefined
 from ..core.messages import InputError, listed, quoted
 from ..core.objective import Costs, Limits
 from ..core.option_names import option
 from ..core.predictions import predicted
 from ..core.reference import Reference, cost_of_mistakes, standardized
 from ..reading.dataset import Table, columns
+from ..reading.encode.completeness import completeness
 from ..reading.encode.extraction import SavedModel
-from ..reading.options import NONE, Choices, ScoreKind
+from ..reading.options import ALL, NONE, Choices, ScoreKind
 from ..reading.roles.indicators import choose_label
+from ..reading.roles.layout import ModelColumns
 from ..reading.table.labels import find_class
 from .format import (
     AnySaved,
@@ -108,7 +110,7 @@ def _narrowed(saved: AnySaved, options: Mapping[str, Any]) -> AnySaved:
 def _against(
     saved: AnySaved, table: Table, request: Request, options: Mapping[str, Any]
 ) -> Request:
-    if chooses_threshold(options) or is_its_data(saved, table):
+    if is_its_data(saved, table):
         return request
     # The saved remarks are about other results.
     words = replace(request.words, remarks=options.get("remarks") or "")
@@ -128,7 +130,10 @@ def _check_same_decision(saved: Decision, analysis: Analysis, given: Collection[
         return
     score = _decision(analysis, saved.columns).score
     is_pooled_alike = {"subject", "per_subject"}.isdisjoint(given)
-    is_same_score = renamed or not is_pooled_alike or saved.score == score
+    pooling = [(each.subject, each.per_subject) for each in (saved, now)]
+    is_same_score = (
+        renamed or not is_pooled_alike or (saved.score, pooling[0]) == (score, pooling[1])
+    )
     with suppress(InputError):
         positive = find_class(saved.positive, analysis.predictions.classes)
         if is_same_score and positive == now.positive:
@@ -168,8 +173,11 @@ def checked(
 ) -> tuple[Gate, Analysis]:
     saved = _narrowed(saved, options or {})
     analysis = Analysis(table, restored(saved, table, options))
-    is_part_named = analysis.request.reading.report_on is not None
+    is_part_named = analysis.request.reading.report_on not in (None, ALL) or bool(
+        (options or {}).get("report_on")
+    )
     if isinstance(saved, Saved):
+        analysis = _without_rivals(saved, analysis)
         return _gate(saved, analysis, margin, is_part_named), analysis
     labels, count = Multilabel(analysis).labels, len(saved.labels)
     gates = {
@@ -177,6 +185,21 @@ def checked(
         for name in saved.labels
     }
     return of_labels(gates, (saved.rows, analysis.dataset.size[0]), margin), analysis
+
+
+def _without_rivals(saved: Saved, analysis: Analysis) -> Analysis:
+    """Models are judged on the rows that they share, but another's gaps are not this one's."""
+    rows, source, reading = analysis.predictions, _source(analysis), analysis.request.reading
+    was_whole = (saved.reference.completeness.get("share_scored", Estimate(1)).value or 0) > 0.95
+    is_needed = len(rows.models) > 1 and rows.rows_left_out and was_whole
+    if not is_needed or is_its_data(saved, analysis.dataset.table):
+        return analysis
+    own = _own_columns(analysis)
+    alone = replace(reading, score=own.scores, predicted=tuple(filter(None, [own.predicted])))
+    alone = replace(alone, model=source.named[1:]) if source.named else alone
+    request = replace(analysis.request, reading=alone, thresholds=(), bands=())
+    request = replace(request, threshold=analysis.threshold, clear_below=analysis.clear_below)
+    return Analysis(analysis.dataset.table, request)
 
 
 def check_of(analysis: Analysis) -> tuple[AnySaved, Gate | InputError] | None:
@@ -226,9 +249,11 @@ def _gate(
 def _part_doubts(reference: Reference, new: Reference, analysis: Analysis) -> list[Doubt]:
     """Another part of a split may have stood in for the one that should be judged."""
     split = analysis.dataset.arranged.split
-    if split and new.part != "test" and "test" in map(split.kind_of, split.labels.names):
+    if split is None:
+        return []
+    if "test" in map(split.kind_of, split.labels.names) and "test" not in split.kinds.values():
         return ["test-rows-unusable"]
-    if new.part == "training":
+    if set(split.kinds.values()) == {"training"}:
         return ["training-rows"]
     return ["other-part"] if (reference.part, new.part) == ("test", "validation") else []
 
@@ -240,11 +265,12 @@ def _files(table: Table) -> tuple[DataFile, ...]:
 def _reference(analysis: Analysis) -> Reference:
     at, rows, arranged = analysis.threshold, analysis.predictions, analysis.dataset.arranged
     results = analysis.result_at(at), analysis.without_real_rate.result_at(at)
-    costs, part = _costs(analysis), arranged.design.reported_on
+    costs, part, usable = _costs(analysis), arranged.design.reported_on, completeness(arranged)
     cost = cost_of_mistakes(rows, predicted(analysis.model, at), costs) if costs else None
     return replace(
         Reference.of(rows, *results, analysis.triage, cost),
-        completeness=arranged.completeness,
+        completeness=usable.shares,
+        scored_by_class=usable.by_class,
         part=arranged.split.kinds[part] if arranged.split and part else None,
     )
 
@@ -261,8 +287,19 @@ def _source(analysis: Analysis) -> SavedModel:
     return analysis.dataset.saved[analysis.model_index]
 
 
+def _own_columns(analysis: Analysis) -> ModelColumns:
+    """As the file names them. Among stacked models, each has its model's name in front."""
+    found, named = _source(analysis).columns, _source(analysis).named
+    prefix = f"{named[1]}: " if named else ""
+    return replace(
+        found,
+        scores=tuple(name.removeprefix(prefix) for name in found.scores),
+        predicted=found.predicted and found.predicted.removeprefix(prefix),
+    )
+
+
 def _columns(analysis: Analysis) -> tuple[str, ...]:
-    found = _source(analysis).columns
+    found = _own_columns(analysis)
     return found.scores or tuple(filter(None, [found.predicted]))
 
 
@@ -295,7 +332,9 @@ def _of_saved_model(
 ) -> Analysis:
     wanted, models = saved.decision.model, analysis.of_each_model
     alike = [each for each in models if column in _columns(each)]
-    same = [each for each in alike or models if each.model.name == wanted]
+    same = [each for each in alike or models if each.model.name == wanted] or [
+        each for each in alike if (_source(each).named or ("", ""))[1] == saved.decision.model_name
+    ]
     is_named = any(name in given for name in ("score", "predicted", "model"))
     may_stand_alone = _is_guessed(saved) or saved.decision.model_name is not None
     is_chosen = is_named or (may_stand_alone and len(models) == 1)

@@ -10,7 +10,7 @@ from ..core.reference import FEWEST
 from ..core.registry import BY_KEY
 from ..saved.restore import check_of
 from .blocks import Block, Cell, Fold, Table, Text, estimate_cell
-from .numbers import Format, amount, decimal, exact_percent, format_of, percent, threshold_text
+from .numbers import Format, amount, exact_percent, format_of, percent, threshold_text
 from .words import joined, named
 
 MOST_CLASSES = 12
@@ -24,9 +24,7 @@ _NAMES = {
     "f1_macro": "macro F1",
     "cost": "cost of mistakes per case",
     "share_labelled": "share of rows labelled",
-    "share_matched": "share of rows matched",
     "share_scored": "share of rows scored",
-    "share_of_positives_scored": "share of positives scored",
     "share_answered": "share of rows answered",
 }
 _DOUBTS: dict[Doubt, str] = {
@@ -126,15 +124,7 @@ def _pass(gate: Gate, at: str) -> str:
     by = f" by more than {100 * gate.margin:g} points" if gate.margin else ""
     text = f"Passes{at}: nothing is clearly worse than the reference{by}"
     text += ", and no limit is clearly broken" * any(c.limit is not None for c in gate.checks)
-    rates = [c for c in gate.checks if c.passed and c.limit is None and c.name != "cost"]
-    rates = [check for check in rates if check.name not in COMPLETENESS]
-    worst = max(rates, key=lambda check: check.undetected or 0)
-    size = worst.undetected or 0
-    amount_of = (
-        decimal(size) if _format(worst) is decimal else percent(size).replace("%", " points")
-    )
-    way = "rise" if worst.is_lower_better else "fall"
-    said = [f"{text}. A {way} of up to {amount_of} in {_subject(worst)} could have gone unseen"]
+    said = [f"{text}. {_unseen(gate)}"]
     if few := dict.fromkeys(c.label or c.of_class or "" for c in gate.checks if not c.is_required):
         said.append(f"the reference has too few cases to vouch for {joined([*map(named, few)])}")
     partial = [c for c in gate.checks if c.name in COMPLETENESS and (c.new.value or 0) < 0.995]
@@ -143,6 +133,21 @@ def _pass(gate: Gate, at: str) -> str:
     if gate.sides and "cost" in gate.sides[1].metrics.keys() - gate.sides[0].metrics.keys():
         said.append("the cost is not checked, since the reference has none")
     return "; ".join(said)
+
+
+def _unseen(gate: Gate) -> str:
+    """The rate that may have moved most, and the cost."""
+    judged = [c for c in gate.checks if c.passed and c.limit is None and c.undetected]
+    falls = []
+    for is_cost in (False, True):
+        own = [c for c in judged if (c.name == "cost") == is_cost and c.name not in COMPLETENESS]
+        if worst := max(own, key=lambda check: check.undetected or 0, default=None):
+            size = _format(worst)(worst.undetected).replace("%", " points")
+            way = "rise" if worst.is_lower_better else "fall"
+            falls.append(f"{way} of up to {size} in {_subject(worst)}")
+    if not falls:
+        return "Any fall is ruled out"
+    return f"A {', or a '.join(falls)}{',' * (len(falls) > 1)} could have gone unseen"
 
 
 def _moved_rates(gate: Gate) -> list[str]:
@@ -157,15 +162,15 @@ def _moved_rates(gate: Gate) -> list[str]:
 def _each_once(checks: Sequence[Check]) -> list[Check]:
     """Missing rows first, and a metric by its limit where it has one."""
     limited = {(check.metric, check.label) for check in checks if check.limit is not None}
-    is_scored = {check.label for check in checks if check.name == "share_scored"}
-    limited |= {("share_of_positives_scored", label) for label in is_scored}
     kept = [check for check in checks if (check.name, check.label) not in limited]
+    in_all = {check.label for check in kept if check.name in COMPLETENESS and not check.of_class}
+    kept = [c for c in kept if not (c.name in COMPLETENESS and c.of_class and c.label in in_all)]
     return sorted(kept, key=lambda check: check.name not in COMPLETENESS)
 
 
 def table(gate: Gate) -> Table:
     checks, caption = list(gate.checks), ""
-    classes = sum(check.of_class is not None for check in checks)
+    classes = sum(check.of_class is not None and check.name == "recall" for check in checks)
     if classes > MOST_CLASSES:
         checks = [check for check in checks if check.of_class is None or _stands_out(check)]
         caption = f"Of {classes:,} classes, only those that stop a pass are listed."

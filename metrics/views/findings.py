@@ -41,7 +41,7 @@ def verdicts(analysis: Analysis, included: Mapping[str, bool] | None = None) -> 
     with suppress(InputError):  # the Groups page says why
         if included.get("groups"):
             found += [
-                groups.verdict(analysis.groups(column), wording)
+                groups.verdict(analysis.groups(column), analysis)
                 for column in analysis.group_columns
             ]
     return [Row(found[at : at + 2]) for at in range(0, len(found), 2)]
@@ -97,7 +97,7 @@ def _groups(analysis: Analysis) -> list[Block]:
     for column in analysis.group_columns:
         found = analysis.groups(column)
         blocks += [
-            groups.verdict(found, Wording.of(analysis)),
+            groups.verdict(found, analysis),
             groups.table(found, analysis.overall(column), groups.MOST_DRAWN),
         ]
     return blocks

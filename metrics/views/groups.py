@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ..analysis.analysis import Analysis
 from ..core.evaluation import ModelResult
-from ..core.groups import GroupResult, RateTest, Scan, rates
+from ..core.groups import FEWEST_IN_GROUP, GroupResult, RateTest, Scan, rates
 from ..core.intervals import Estimate
 from ..core.messages import counted
 from .blocks import (
@@ -47,6 +48,7 @@ _FAULTS = {
 }
 _NOUNS = {"miss_rate": "misses", "false_positive_rate": "false alarms", "error_rate": "mistakes"}
 _CLEARED = "The test rules out twice the odds of a mistake, or 2 points more, in any of them."
+_HIDDEN = "They lack a truth or a prediction, and may be all or most of a group."
 MOST_NAMED = 30
 MOST_DRAWN = 50
 
@@ -72,8 +74,9 @@ def _finding(test: RateTest, wording: Wording) -> str:
 
 
 def verdict(
-    groups: Sequence[GroupResult], wording: Wording, support: Sequence[Block] = ()
+    groups: Sequence[GroupResult], analysis: Analysis, support: Sequence[Block] = ()
 ) -> Answer:
+    wording = Wording.of(analysis)
     at = groups[0].result.threshold
     where = "" if at is None else f", at a threshold of {threshold_text(at)}"
     question = f"Does it work equally well across {named(groups[0].column)}{where}?"
@@ -94,6 +97,8 @@ def verdict(
             "Every row is in the same group, so there is nothing to compare.", question=question
         )
     unsure, every = [g for g in groups if g.verdict == "too-few"], sum(g.values for g in groups)
+    if not unsure and (unjudged := _unjudged(analysis)):
+        return Answer(f"No group is clearly worse, but {unjudged}.", [_HIDDEN], support, question)
     if not unsure:
         return Answer(
             f"Yes: none of the {every:,} groups does much worse.", [_CLEARED], support, question
@@ -109,6 +114,13 @@ def verdict(
         support,
         question,
     )
+
+
+def _unjudged(analysis: Analysis) -> str:
+    """Rows that were left out, where they are enough to hide a weak group."""
+    judged, left_out = analysis.dataset.size
+    is_many = left_out >= max(FEWEST_IN_GROUP, judged / 100)
+    return f"{counted(left_out, 'row')} could not be judged" * is_many
 
 
 def _untold(groups: int, every: int, cases: str) -> str:
@@ -199,7 +211,8 @@ def figures(groups: Sequence[GroupResult], overall: ModelResult, *, is_trend: bo
     return [Row([replace(each, caption=caption) for each in drawn[:3]]), *more]
 
 
-def weak_spots(scan: Scan, wording: Wording) -> list[Block]:
+def weak_spots(scan: Scan, analysis: Analysis) -> list[Block]:
+    wording = Wording.of(analysis)
     found, scanned, skipped, groups, unsure = scan
     details = [f"{counted(scanned, 'column')} scanned, allowing for how many groups were tried."]
     if skipped:
@@ -213,10 +226,8 @@ def weak_spots(scan: Scan, wording: Wording) -> list[Block]:
     if not found:
         where = "In the columns scanned, no" if skipped else "No"
         text = f"{where} group does much worse than the rest."
-        if unsure:
-            text = (
-                f"{where} group is clearly worse, but {_untold(unsure, groups, wording.case[1])}."
-            )
+        if gap := _untold(unsure, groups, wording.case[1]) if unsure else _unjudged(analysis):
+            text = f"{where} group is clearly worse, but {gap}."
         return [Answer(text, details, question="Weak spots")]
     first = found[0]
     text = (

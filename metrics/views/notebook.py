@@ -80,16 +80,16 @@ def of_result(result: object, analysis: Analysis) -> list[Block]:
 
 
 def of_listing(items: Sequence[Any], noun: str, analysis: Analysis) -> list[Block]:
-    blocks, wording = list[Block](), Wording.of(analysis)
+    blocks = list[Block]()
     if noun == "weak spot":
-        blocks += groups.weak_spots(analysis.scan(analysis.request.by), wording)
+        blocks += groups.weak_spots(analysis.scan(analysis.request.by), analysis)
     elif not items:
         return [Text(f"There is no {noun}.")]
     elif noun == "group":
         for column, run in groupby(items, lambda group: group.column):
             found = list(run)
             blocks += [
-                groups.verdict(found, wording),
+                groups.verdict(found, analysis),
                 groups.table(found, analysis.overall(column)),
             ]
     else:

@@ -270,5 +270,7 @@ def test_what_cannot_be_counted_says_why(lazy, rows, columns, options, why):
 
 
 def test_importing_loads_no_engine():
-    code = "import sys, metrics.saved.loading; sys.exit(bool({'narwhals', 'duckdb'} & {*sys.modules}))"
+    code = (
+        "import sys, metrics.saved.loading; sys.exit(bool({'narwhals', 'duckdb'} & {*sys.modules}))"
+    )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

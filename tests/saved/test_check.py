@@ -137,7 +137,7 @@ def test_a_broken_pipeline_is_no_pass(check, change, verdict, said):
 def test_blanking_only_the_few_missed_positives_is_no_pass(check):
     new = table(1, 100, 9_000)
     found = check(table(0, 100, 9_000), _blank(new, "y_score", new.eval("y_true > y_score + 0.5")))
-    assert found["failed"] == ["share_of_positives_scored"]
+    assert found["failed"] == ["share_scored"]
 
 
 def test_answers_of_unknown_are_no_pass(check):
@@ -149,14 +149,32 @@ def test_answers_of_unknown_are_no_pass(check):
     assert "share_answered" in check(answered(table(0)), new)["failed"]
 
 
-def test_predictions_for_only_some_ids_are_no_pass(cutline, report, write, tmp_path):
-    rows = table(0).assign(id=lambda t: t.index + 1_000)
+def test_predictions_that_a_join_lacks_are_unscored(cutline, report, write, tmp_path):
+    rows = table(0, 200, 9_000).assign(id=lambda t: t.index + 1_000)
     truth = write(rows[["id", "y_true"]].to_csv(index=False), "truth.csv")
     scores = write(rows[["id", "y_score"]].to_csv(index=False), "scores.csv")
     report(truth, scores, "--save", saved := tmp_path / "saved.json")
-    write(rows[["id", "y_score"]][::2].to_csv(index=False), "scores.csv")
+    write(rows.query("y_true < y_score + 0.5")[["id", "y_score"]].to_csv(index=False), "scores.csv")
     result = cutline("check", truth, scores, "--against", saved)
-    assert (result.exit_code, "Cannot tell" in result.stdout) == (1, True)
+    assert (result.exit_code, "share of rows scored for “1” fell" in result.stdout) == (1, True)
+
+
+def test_blank_rows_count_by_their_weight(check):
+    def audited(rows):
+        return rows.assign(sample_weight=np.where(rows.y_true & (rows.index < 40), 30, 1))
+
+    new = audited(table(1, 2_000, 4_000))
+    found = check(audited(table(0, 2_000, 4_000)), _blank(new, "y_score", new.sample_weight > 1))
+    assert found["failed"] == ["share_scored"]
+
+
+def test_another_models_blanks_are_no_fault_of_the_saved_one(check):
+    def both(seed):
+        return table(seed).assign(old_score=lambda t: t.y_score**2)
+
+    new, saving = both(1), ["--score", "y_score", "--score", "old_score", "--goal", "f1"]
+    found = check(both(0), _blank(new, "old_score", new.index % 2 == 0), saving)
+    assert (found["verdict"], found["rows"]) == ("pass", 2_500)
 
 
 def test_validation_rows_do_not_stand_in_for_the_test_rows(check):
@@ -169,6 +187,9 @@ def test_validation_rows_do_not_stand_in_for_the_test_rows(check):
         "test-rows-unusable"
     ]
     assert check(parted(0), new[new.split != "test"])["doubts"] == ["other-part"]
+    assert check(parted(0), new.assign(split="train"), ["--report-on", "all"])["doubts"] == [
+        "training-rows"
+    ]
     assert (
         check(parted(0), new[new.split != "test"], [], ["--report-on", "val"])["verdict"] == "pass"
     )
@@ -178,6 +199,8 @@ def test_validation_rows_do_not_stand_in_for_the_test_rows(check):
 def test_another_model_is_refused_until_it_is_named(check, saving):
     reference = pd.concat([table(0).assign(model=name) for name in saving])
     assert check(reference, table(1).assign(model="a"))["verdict"] == "pass"
+    stacked = pd.concat([table(1).assign(model="b", y_score=0.5), table(1).assign(model="a")])
+    assert check(reference, stacked)["verdict"] == "pass"
     assert "for the model 'a'" in check(reference, table(1).assign(model="b"))
     assert check(reference, table(1).assign(model="b"), [], ["--model", "b"])["verdict"] == "pass"
 
@@ -190,7 +213,8 @@ def test_other_classes_are_refused_and_a_missing_class_is_no_pass(check):
 
     pets = answers("cat", "dog", "owl", "rat")
     assert "and this file has 'blue'" in check(pets, answers("red", "green", "blue"))
-    assert "recall of “rat” is unknown" in check(pets, answers("cat", "dog", "owl"))["text"]
+    found = check(pets, answers("cat", "dog", "owl"))
+    assert (found["verdict"], "recall of “rat” is unknown" in found["text"]) == ("too-few", True)
 
 
 def test_a_decision_for_least_cost_is_checked_on_cost(check):
@@ -266,5 +290,5 @@ def test_the_report_leads_with_a_failed_check_and_drops_the_old_remarks(cutline,
         False,
         False,
     )
-    assert "Fails at 0.5" in cutline("report", new, "--using", saved).stdout
+    assert "Fails at 0.5" in cutline("report", new, "--using", saved, "--threshold", 0.2).stdout
     assert "Ready to ship" in cutline("report", old, "--using", saved, "-o", "-").stdout

@@ -14,7 +14,6 @@ from metrics.analysis.request import Scope
 from metrics.reading.dataset import Source, load
 from metrics.views import comparison, decision, groups
 from metrics.views.terminal import as_text
-from metrics.views.wording import Wording
 
 
 def analysis_of(table, **options):
@@ -35,7 +34,7 @@ def shop(name, caught, missed, alarms, cleared):
 def test_a_group_with_the_lowest_error_rate_is_said_to_miss_more():
     table = cases(*shop("a", 10, 30, 0, 3_000), *shop("b", 900, 100, 100, 900))
     analysis = analysis_of(table)
-    verdict = groups.verdict(analysis.groups("shop"), Wording.of(analysis))
+    verdict = groups.verdict(analysis.groups("shop"), analysis)
     assert verdict.text == "No: it raises more false alarms for “b”, and misses more for “a”."
     assert "at a threshold of 0.5" in verdict.question
 
@@ -56,7 +55,7 @@ def test_the_scan_takes_a_few_regions_and_names_what_it_leaves():
     )
     table = table.rename(columns={"shop": "region_id"}).assign(order_id=np.arange(800) + 10_000)
     analysis = analysis_of(table)
-    (answer,) = groups.weak_spots(analysis.scan(), Wording.of(analysis))
+    (answer,) = groups.weak_spots(analysis.scan(), analysis)
     assert answer.text == "The weakest spot is where region_id is “4”: it misses more."
     assert answer.details[1].startswith("Not scanned: “order_id”.")
     assert answer.blocks[0].events == [["region_id", "4"]]
@@ -127,7 +126,7 @@ def test_a_weak_store_among_thousands_is_named():
     stores = [row for n in range(1_200) for row in shop(f"S{n}", 9, 1, 1, 12)]
     analysis = analysis_of(cases(*stores, *shop("weak", 1, 14, 1, 5), *shop("tiny", 1, 1, 1, 1)))
     found = analysis.groups("shop")
-    assert groups.verdict(found, Wording.of(analysis)).text == "No: it misses more for “weak”."
+    assert groups.verdict(found, analysis).text == "No: it misses more for “weak”."
     assert sum(group.rows for group in found) == analysis.predictions.cases
     assert groups.table(found, analysis.overall("shop"), 50).rows[0][0].text == "weak"
     assert [spot.value for spot in analysis.scan().spots] == ["weak"]
@@ -144,7 +143,7 @@ def test_a_weak_store_among_thousands_is_named():
 def test_groups_are_cleared_only_where_a_gap_that_matters_is_ruled_out(second, headline):
     kinds = [*shop("a", 8 * 10**6, 2 * 10**6, 10**6, 9 * 10**6), *shop("b", *second)]
     analysis = analysis_of([row | {"count": size} for size, row in kinds], count="count")
-    assert groups.verdict(analysis.groups("shop"), Wording.of(analysis)).text.startswith(headline)
+    assert groups.verdict(analysis.groups("shop"), analysis).text.startswith(headline)
 
 
 @pytest.mark.parametrize("written", ["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"])
@@ -227,3 +226,10 @@ def test_the_files_on_which_a_verdict_was_false(shared, report):
     assert model("harder_test_rows.csv", "--min-recall", 0.95)["choice"]["safe"] is None
     stores = model("eighty_stores.csv", "--by", "store")["groups"]
     assert [each["value"] for each in stores if each["verdict"] == "worse"] == ["S79"]
+
+
+def test_a_group_with_no_scores_gets_no_all_clear():
+    table = cases(*(row for name in "abc" for row in shop(name, 800, 200, 100, 900)))
+    analysis = analysis_of(table.assign(y_score=table.y_score.mask(table.shop == "a")))
+    said = groups.verdict(analysis.groups("shop"), analysis).text
+    assert said == "No group is clearly worse, but 2,000 rows could not be judged."

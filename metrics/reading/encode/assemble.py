@@ -96,7 +96,7 @@ def assemble(
         )
     codes = truth.recoded(truth.names, classes).codes
     models = tuple(replace(m, share_answered=s) for m, s in zip(models, answered, strict=True))
-    omitted = omitted_rows(usable, every_truth, ignored, count and count[1], classes[-1])
+    omitted = omitted_rows(usable, every_truth, ignored, count and count[1], classes)
     predictions = Predictions(
         codes, classes, models, Sampling.of(whole), kept, left_out, tuple(notes), omitted
     )

@@ -15,6 +15,7 @@ from ..table.label_columns import as_combinations, classes_for, read_labels, wit
 from ..table.labels import Labels, class_named_by
 from ..table.numerals import parse_lists, read_numbers
 from .assemble import assemble
+from .completeness import unmatched_in
 from .diagnostics import (
     advise,
     check_plausible,
@@ -70,7 +71,7 @@ def extract(
     if layout.truth is not None and not layout.scores:
         check_stray_rows(grid, truth, [each.predicted for each in outputs if each.predicted])
 
-    left_out, columns, models = grid.unmatched, profile(grid), layout.models
+    joined, left_out, columns, models = grid, grid.unmatched, profile(grid), layout.models
     stack = None if like and not like.stack else find_stack(grid, layout, choices, truth, count)
     if stack:
         grid, models = unstacked(grid, layout, stack)
@@ -96,7 +97,9 @@ def extract(
     # A small test set, or one pooled by subject, can be perfect where the file as a whole is not.
     notes += check_plausible(layout, usable)
     found = found.with_notes((*notes, *found.notes), found.rows_left_out + left_out)
-    arranged = replace(arranged, unmatched=left_out)
+    unmatched = unmatched_in(joined, layout.truth, arranged)
+    unmatched.unscored[""] += stack.left_out if stack else 0
+    arranged = replace(arranged, unmatched=unmatched)
     saved = tuple(map(SavedModel, models, recipes, model_names(layout, stack)))
     return Extracted(found, arranged, grid, stack, saved, count)
 

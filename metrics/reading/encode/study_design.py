@@ -1,13 +1,13 @@
 """The rows to report on, with their split, weights and subjects. For files and arrays."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, Mask, total
-from ...core.intervals import Estimate, proportion
+from ...core.arrays import Floats, Ints, total
 from ...core.memo import Memo
 from ...core.messages import ROWS_LEFT_OUT, InputError, Note, Question, counted, listed, quoted
 from ...core.option_names import option
@@ -39,6 +39,13 @@ class DesignColumns:
     count: Floats | None = None
 
 
+class Unmatched(NamedTuple):
+    """Cases that a joined file, or another stacked model, lacks."""
+
+    unscored: Counter[str]  # by their truth
+    unlabelled: int
+
+
 @dataclass(frozen=True, eq=False)
 class Arranged:
     whole: Predictions  # of all the parts
@@ -47,7 +54,7 @@ class Arranged:
     split: Split | None = None
     pooled: Pooled | None = None
     omitted: Omitted | None = None  # of all the parts
-    unmatched: int = 0  # cases that a join, or another stacked model, lacks
+    unmatched: Unmatched = field(default_factory=lambda: Unmatched(Counter(), 0))
     _memo: Memo = field(default_factory=Memo)
 
     def rows_of(self, part: str) -> Ints:
@@ -60,35 +67,6 @@ class Arranged:
         if name is None:
             return self.whole
         return self._memo("part", name, lambda: self.whole.take(self.rows_of(name)))
-
-    @property
-    def completeness(self) -> dict[str, Estimate]:
-        """Of the rows reported on: the shares that are matched, labelled, scored and answered."""
-        rows = self.part(self.design.reported_on)
-        judged = rows.cases if self.pooled is None else self._is_reported(self.pooled.rows).sum()
-        positives = round(total(rows.truth, rows.sampling.count) / rows.cases * judged)
-        unlabelled = unscored = unanswered = unscored_positives = 0
-        if (omitted := self.omitted) is not None:
-            cases = omitted.cases * self._is_reported(omitted.rows)
-            unlabelled, cases = cases[~omitted.has_truth].sum(), cases * omitted.has_truth
-            unscored, unanswered = cases[~omitted.is_scored].sum(), cases[omitted.is_scored].sum()
-            unscored_positives = cases[omitted.is_positive].sum()
-        sizes = np.cumsum([judged, unanswered, unscored, unlabelled]).tolist()
-        names = "share_answered", "share_scored", "share_labelled"
-        shares = dict(zip(names, map(proportion, sizes, sizes[1:]), strict=True))
-        if rows.is_binary:
-            every = positives + int(unscored_positives)
-            shares["share_of_positives_scored"] = proportion(positives, every)
-        if self.unmatched:
-            matched = self.whole.cases + self.whole.rows_left_out
-            shares["share_matched"] = proportion(matched, matched + self.unmatched)
-        return shares
-
-    def _is_reported(self, positions: Ints) -> Mask:
-        if self.split is None or self.design.reported_on is None:
-            return np.ones(len(positions), np.bool_)
-        labels = self.split.labels
-        return np.asarray(labels.codes[positions] == labels.names.index(self.design.reported_on))
 
 
 def arrange(

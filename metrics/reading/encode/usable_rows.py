@@ -155,18 +155,24 @@ def usable_rows(
 
 
 def omitted_rows(
-    usable: Usable, truth: Labels, ignored: LeftOut | None, count: Floats | None, positive: str
+    usable: Usable,
+    truth: Labels,
+    ignored: LeftOut | None,
+    count: Floats | None,
+    classes: Sequence[str],
 ) -> Omitted | None:
     if usable.kept is None or usable.unscored is None:
         return None
     rows = np.delete(np.arange(len(truth.codes)), usable.kept)
-    codes = truth.codes[rows]
+    index = {name: at for at, name in enumerate(classes)}
+    codes = np.array([*(index.get(name, MISSING) for name in truth.names), MISSING])[
+        truth.codes[rows]
+    ]
     return Omitted(
         rows,
         np.ones(len(rows), np.int64) if count is None else count[rows].astype(np.int64),
-        (codes != MISSING) & (ignored is None or ~ignored.rows[rows]),
+        codes if ignored is None else np.where(ignored.rows[rows], MISSING, codes),
         ~usable.unscored[rows],
-        np.isin(codes, [at for at, name in enumerate(truth.names) if name == positive]),
     )
 
 

@@ -1,0 +1,88 @@
+"""How many of the rows could be judged. Leaving rows out can make a model look like anything."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from ...core.arrays import Amounts, Ints, Mask, ratio, tally_codes
+from ...core.intervals import Estimate, proportion
+from ...core.predictions import Omitted
+from ..table.grid import Grid
+from ..table.labels import MISSING, class_name, loose
+from .study_design import Arranged, Unmatched
+from .weights import HEAVIEST
+
+
+class Completeness(NamedTuple):
+    """Of the rows reported on."""
+
+    shares: dict[str, Estimate]  # labelled; of those, scored; and of those, answered
+    by_class: dict[str, Estimate]  # the share scored and answered, by weight, where it is under 1
+
+
+def completeness(arranged: Arranged) -> Completeness:
+    rows, unmatched = arranged.part(arranged.design.reported_on), arranged.unmatched
+    judged = rows.cases
+    if arranged.pooled:
+        judged = int(_is_reported(arranged, arranged.pooled.rows).sum())
+    nothing = np.zeros(0, np.intp)
+    omitted = arranged.omitted or Omitted(nothing, nothing, nothing, nothing.astype(np.bool_))
+    cases = omitted.cases * _is_reported(arranged, omitted.rows)
+    has_truth = omitted.truth != MISSING
+    lost = [
+        cases[has_truth & omitted.is_scored].sum(),
+        cases[has_truth & ~omitted.is_scored].sum() + unmatched.unscored.total(),
+        cases[~has_truth].sum() + unmatched.unlabelled,
+    ]
+    sizes = np.cumsum([judged, *lost]).tolist()
+    names = "share_answered", "share_scored", "share_labelled"
+    shares = dict(zip(names, map(proportion, sizes, sizes[1:]), strict=True))
+
+    classes, weights = len(rows.classes), _weights(arranged, omitted.rows)
+    kept = np.array(rows.class_sizes) * (judged / rows.cases)
+    mass, squares = (
+        tally_codes(omitted.truth[has_truth], (cases * weights**power)[has_truth], classes)
+        for power in (1, 2)
+    )
+    typical = ratio(np.array(rows.class_sizes), np.array(rows.class_units))
+    absent = typical * [unmatched.unscored[name] for name in rows.classes]
+    every, squares = kept + mass + absent, squares + (kept + absent) * typical
+    by_class = {
+        name: proportion(kept.item(at), every.item(at), worth=every.item(at) / squares.item(at))
+        for at, name in enumerate(rows.classes)
+        if kept[at] < every[at]
+    }
+    return Completeness(shares, by_class)
+
+
+def unmatched_in(grid: Grid, truth: str | None, arranged: Arranged) -> Unmatched:
+    """The rows that a join left out: those in the truth's file lack a score, and others a truth."""
+    rows = grid.unmatched_rows(truth) if grid.unmatched and truth else None
+    if rows is None or truth is None:
+        return Unmatched(Counter(), grid.unmatched)
+    split, part = arranged.design.split, arranged.design.reported_on
+    keys = [truth, *([split] if part and split in rows.column_names else [])]
+    texts = pa.table([rows[key].cast(pa.string()) for key in keys], keys)
+    unscored = Counter[str]()
+    for found in texts.group_by(keys).aggregate([([], "count_all")]).to_pylist():
+        name, *own_part = (class_name(found[key] or "") for key in keys)
+        if all(loose(each) == loose(part or "") for each in own_part):
+            unscored[name] += found["count_all"]
+    return Unmatched(unscored, max(grid.unmatched - len(rows), 0))
+
+
+def _is_reported(arranged: Arranged, positions: Ints) -> Mask:
+    if arranged.split is None or arranged.design.reported_on is None:
+        return np.ones(len(positions), np.bool_)
+    labels = arranged.split.labels
+    return np.asarray(labels.codes[positions] == labels.names.index(arranged.design.reported_on))
+
+
+def _weights(arranged: Arranged, positions: Ints) -> Amounts:
+    """Those of rows that were left out have not been checked, and may be anything."""
+    if (weights := arranged.columns.weights) is None:
+        return np.ones(len(positions))
+    given = weights.values[positions].astype(np.float64)
+    return np.where(given >= 0, given.clip(max=HEAVIEST), 1)
