@@ -51,10 +51,10 @@ def each_alone(named: Mapping[str, Any]) -> dict[str, list[Any]]:
 
 def checks(runs: int) -> None:
     unchanged, fallen, settings = check_trials.unchanged, check_trials.fallen, dict[str, Trial]()
-    for name, rule in check_trials.RULES.items():
+    for name, objective in check_trials.RULES.items():
         for before, after in ((100, 100), (100, 2_000), (500, 500)):
             setting = f"Unchanged, tuned for {name}: {before:,} positives, then {after:,}"
-            settings[setting] = partial(unchanged, rule, before, after, runs)
+            settings[setting] = partial(unchanged, objective, before, after, runs)
     best_f1 = check_trials.RULES["best F1"]
     settings["Unchanged, tuned for best F1: 30 positives"] = partial(
         unchanged, best_f1, 30, 30, runs

@@ -147,9 +147,9 @@ def analyses() -> Iterator[Result]:
         "Youden's index": {"goal": "youden"},
         "a cost column": {"cost_fn": amount, "cost_fp": 5, "max_flagged": 50_000},
     }
-    for name, rule in rules.items():
-        seconds, choice = timed(partial(metrics.choose_threshold, truth, scores, **rule))
-        if "goal" in rule:
+    for name, objective in rules.items():
+        seconds, choice = timed(partial(metrics.choose_threshold, truth, scores, **objective))
+        if "goal" in objective:
             agree(choice.value, (tpr - fpr).max())
         yield Result(
             f"Choosing by {name} with its estimate, 1M rows, against `roc_curve`",

@@ -20,12 +20,12 @@ MOST_MEGABYTES = 400
 # What the page does with an upload: roles, first rows, a column to group by, and listed cases.
 UPLOAD = """
 import sys, pathlib, numpy
-from metrics.reading.dataset import Choices, Source, interpret, load, preview
+from metrics.reading.dataset import ReadOptions, Source, interpret, load, preview
 from metrics.reading.extras.groupings import likely_group_column
 from metrics.views.cases import rows_table
 table = load([Source("upload.parquet", pathlib.Path(sys.argv[1]).read_bytes())])
-rows_table("", preview(table, Choices()))
-dataset = interpret(table, Choices())
+rows_table("", preview(table, ReadOptions()))
+dataset = interpret(table, ReadOptions())
 rows = dataset.predictions.cases
 rows_table("", dataset.rows(numpy.arange(0, rows, rows // 200)))
 print(likely_group_column(dataset))

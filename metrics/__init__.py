@@ -252,7 +252,7 @@ def _analysis(keywords: Mapping[str, Any], *, takes_labels: bool = False) -> Ana
             "This takes one label at a time. Pass its columns, or give the matrices to evaluate()."
         )
     read = from_matrices if has_labels else from_arrays
-    data = read(**arrays, choices=request.reading, columns=columns, costs=costs)
+    data = read(**arrays, read_options=request.reading, columns=columns, costs=costs)
     return Analysis(data, request)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from metrics.analysis.analysis import Analysis
-from metrics.analysis.compare import Rivalry
+from metrics.analysis.compare import ModelComparison
 from metrics.analysis.multilabel import Multilabel
 from metrics.views import comparison, notes
 from pages.server.tab import Tab
@@ -17,7 +17,7 @@ FOOTINGS = {"workload": "Equal workload", "recall": "Equal recall", "own": "Each
 def pick_rivals(tab: Tab, analysis: Analysis) -> None:
     names, (first, second) = (
         [model.name for model in analysis.predictions.models],
-        Rivalry(analysis).rivals,
+        ModelComparison(analysis).rivals,
     )
 
     def pick_first(name: str) -> None:
@@ -64,7 +64,7 @@ def page() -> None:
     spinner, top = st.empty(), st.container()
     show_leaders(tab, analysis)
     terms = tab.request.contest.footing
-    if Rivalry(analysis).can_be_matched:
+    if ModelComparison(analysis).can_be_matched:
         fields.segments(
             "terms",
             "Compare their thresholds at",
@@ -73,7 +73,7 @@ def page() -> None:
             lambda new: tab.edit("contest", footing=new, target=None),
         )
     with spinner, st.spinner("Comparing the models row by row…"):
-        pair = Rivalry(analysis).comparison
+        pair = ModelComparison(analysis).comparison
     with top:
         component.show(
             "verdict", [notes.of_rivals(analysis), comparison.verdict(analysis.predictions, pair)]

@@ -26,28 +26,32 @@ from ..core.choice import (
 from ..core.evaluation import THRESHOLD_IS_MEDIAN, ModelResult, evaluate_model
 from ..core.groups import Grouping, GroupResult, Scan, group_results, scan_groups
 from ..core.messages import InputError, Note, quoted
-from ..core.objective import Costs, Rule, implied_goal
+from ..core.objective import Costs, Objective, implied_goal
 from ..core.predictions import Model, Predictions, most_wrong_first, predicted, rows_in_cell
-from ..core.review_band import Triage, bands, choose_band, triage
-from ..core.study_design import Design, Folds, Overall, folds_note, gap_note, over_folds
+from ..core.review_band import ReviewBand, bands, choose_band, triage
+from ..core.study_design import Folds, Overall, StudyDesign, folds_note, gap_note, over_folds
 from ..core.thresholds import best_f1, default_threshold, is_default_arbitrary
-from ..reading.dataset import Dataset, Progress, Table, interpret
+from ..reading.dataset import Dataset, ParsedFiles, Progress, interpret
 from ..reading.derived.costs import read_costs
 from ..reading.derived.decisions import with_decisions
 from ..reading.derived.groupings import likely_group_column, read_grouping, scannable
 from ..reading.engines.counted import Counted, CountingTable, Needs, needs_rows
 from ..reading.table.labels import find_class
-from .request import Aim, Request, Scope
+from .request import GoalOptions, Request, Scope
 
 KEPT = 8  # results of one kind: enough to go back and forth, and for a few visitors of an example
 
 
-def read(table: Table, request: Request, progress: Progress | None = None) -> Dataset:
-    choices = request.reading
+def read(table: ParsedFiles, request: Request, progress: Progress | None = None) -> Dataset:
+    read_options = request.reading
     if isinstance(table, CountingTable):
-        return table.counted(choices, _needs(request), progress)
-    kind = "label" if choices.label else "dataset"  # so that all labels outlast a look at a few
-    return table.remember(kind, choices, lambda: interpret(table, choices, progress), keep=2)
+        return table.counted(read_options, _needs(request), progress)
+    kind = (
+        "label" if read_options.label else "dataset"
+    )  # so that all labels outlast a look at a few
+    return table.remember(
+        kind, read_options, lambda: interpret(table, read_options, progress), keep=2
+    )
 
 
 def _needs(request: Request, column: str | None = None, *more: float | None) -> Needs:
@@ -62,7 +66,9 @@ def _needs(request: Request, column: str | None = None, *more: float | None) -> 
 class Analysis:
     """Of the model and class on show, over all rows; `in_group` narrows it to the open group."""
 
-    def __init__(self, data: Table | Dataset, request: Request, *, is_narrow: bool = False) -> None:
+    def __init__(
+        self, data: ParsedFiles | Dataset, request: Request, *, is_narrow: bool = False
+    ) -> None:
         if isinstance(data, Counted):
             data = data.meeting(_needs(request, data.grouped_by))
         self.dataset = data if isinstance(data, Dataset) else read(data, request)
@@ -104,7 +110,7 @@ class Analysis:
         return whole.remember("one class", index, lambda: whole.one_vs_rest(index), keep=2)
 
     @property
-    def design(self) -> Design:
+    def design(self) -> StudyDesign:
         rows = self.as_tested
         has_rate = rows.is_binary and min(rows.class_sizes) > 0
         rate = dict(self.request.real_rates).get(self.caught, self.request.real_rate)
@@ -208,11 +214,11 @@ class Analysis:
         return min(asked, self.threshold)
 
     @property
-    def triage(self) -> Triage | None:
+    def triage(self) -> ReviewBand | None:
         low, high = self.clear_below, self.threshold
         return None if low is None or high is None else self._triage_at(low, high)
 
-    def _triage_at(self, low: float, high: float) -> Triage:
+    def _triage_at(self, low: float, high: float) -> ReviewBand:
         return self.remember(
             "triage", (low, high), lambda: triage(self.predictions, self.model, low, high)
         )
@@ -235,7 +241,7 @@ class Analysis:
     @property
     def folds(self) -> Folds | None:
         """Of cross-validation, where the file marks them."""
-        labels, rows = self.dataset.arranged.columns.folds, self._all_rows
+        labels, rows = self.dataset.study.columns.folds, self._all_rows
         if labels is None or self.group or self.design.per_subject:
             return None
 
@@ -250,9 +256,9 @@ class Analysis:
 
     @property
     def _design_notes(self) -> list[Note]:
-        split, part, index = self.dataset.arranged.split, self.design.reported_on, self.model_index
+        split, part, index = self.dataset.study.split, self.design.reported_on, self.model_index
         training = split and part and split.kinds[part] != "training" and split.first("training")
-        if not training and self.dataset.arranged.columns.folds is None:
+        if not training and self.dataset.study.columns.folds is None:
             return []
 
         def look() -> list[Note]:
@@ -290,8 +296,8 @@ class Analysis:
     # Choosing a threshold
 
     @property
-    def _aim(self) -> Aim:
-        return replace(self.request.aim or Aim(), spare_costs=())
+    def _aim(self) -> GoalOptions:
+        return replace(self.request.aim or GoalOptions(), spare_costs=())
 
     @property
     def costs(self) -> Costs:
@@ -301,10 +307,10 @@ class Analysis:
         )
 
     @property
-    def rule(self) -> Rule:
+    def objective(self) -> Objective:
         aim, costs = self._aim, self.costs
         limits = aim.limits.within_share(aim.max_share, self._all_rows.total)
-        return Rule(aim.goal or implied_goal(limits, costs), limits, costs, aim.beta)
+        return Objective(aim.goal or implied_goal(limits, costs), limits, costs, aim.beta)
 
     @property
     def choice(self) -> Choice:
@@ -313,18 +319,20 @@ class Analysis:
         model, keep = whole.models[self.model_index], KEPT + len(whole.models)
 
         def search() -> Choice:
-            find = choose_band if self.rule.goal == "triage" else choose
+            find = choose_band if self.objective.goal == "triage" else choose
             if (part := self.design.tuned_on) is None:
-                return find(whole, model, self.rule)
+                return find(whole, model, self.objective)
             # A limit on the number flagged is for these rows, so there it is the same share.
-            tuning, rule = self.tuning, self.rule
-            share = rule.limits.share_flagged(whole.total)
-            limits = replace(rule.limits, max_flagged=None if (share or 0) >= 1 else share)
+            tuning, objective = self.tuning, self.objective
+            share = objective.limits.share_flagged(whole.total)
+            limits = replace(objective.limits, max_flagged=None if (share or 0) >= 1 else share)
             try:
-                found = find(tuning._all_rows, tuning.model, replace(tuning.rule, limits=limits))
+                found = find(
+                    tuning._all_rows, tuning.model, replace(tuning.objective, limits=limits)
+                )
             except InputError as error:
                 raise InputError(f"In the {quoted(part)} rows: {error.sentence}") from None
-            return confirmed(found, whole, model, rule)
+            return confirmed(found, whole, model, objective)
 
         return whole.remember("choice", (model, self._aim), search, keep)
 
@@ -347,7 +355,7 @@ class Analysis:
         return (self.is_safe_in_force and self.choice.safe) or self.choice.chosen
 
     @property
-    def advised_band(self) -> Triage:
+    def advised_band(self) -> ReviewBand:
         choice = self.choice
         return self._triage_at(
             *choice.safe_thresholds if self.is_safe_in_force else choice.thresholds

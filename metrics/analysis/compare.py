@@ -11,10 +11,10 @@ from ..core.comparison import Comparison, best_first, between, compare, rows_onl
 from ..core.messages import InputError
 from ..core.predictions import predicted
 from .analysis import KEPT, Analysis
-from .request import Footing
+from .request import MatchOn
 
 
-class Rivalry:
+class ModelComparison:
     """As light as an `Analysis`."""
 
     def __init__(self, analysis: Analysis) -> None:
@@ -62,7 +62,7 @@ class Rivalry:
         return thresholds.average_target(terms, [each.result.counts for each in models])
 
     @property
-    def terms(self) -> Footing:
+    def terms(self) -> MatchOn:
         """As asked; but one threshold cannot stand for scores on different scales."""
         request, models = self.request, self.predictions.models
         if not self.can_be_matched:
@@ -124,7 +124,7 @@ class Rivalry:
         except InputError:
             contest = replace(self.request.contest, footing="workload", target=None)
             request = replace(self.request, contest=contest)
-            found = Rivalry(Analysis(self.analysis.dataset, request)).comparisons
+            found = ModelComparison(Analysis(self.analysis.dataset, request)).comparisons
         return between(found, *reversed(self.rivals))
 
     def rows_only_right(self, right: str, wrong: str) -> Ints:

@@ -22,7 +22,7 @@ from ..core.multilabel import Label, label_averages
 from ..core.option_names import option
 from ..core.results import Evaluation, LabelsEvaluation, WholeResult
 from ..core.top_confusions import TOO_FEW_CASES
-from ..reading.dataset import AllLabels
+from ..reading.dataset import LabelDatasets
 from ..reading.derived.decisions import with_label_decisions
 from ..reading.options import NONE
 from .analysis import KEPT, Analysis
@@ -36,7 +36,7 @@ class Multilabel:
     def __init__(self, analysis: Analysis) -> None:
         assert analysis.dataset.all_labels is not None
         self.analysis, self.request = analysis, analysis.request
-        self.all: AllLabels = analysis.dataset.all_labels
+        self.all: LabelDatasets = analysis.dataset.all_labels
 
     @classmethod
     def of(cls, analysis: Analysis) -> "Multilabel | None":
@@ -97,7 +97,7 @@ class Multilabel:
     def unmet(self) -> dict[str, InputError]:
         """Why the goal cannot be met, by label. Raises `InputError` if that is so for all."""
         asked = {label: self.asked(label) for label in self.all.datasets}
-        _ = self.analysis.rule  # a fault in this is no one label's
+        _ = self.analysis.objective  # a fault in this is no one label's
         found = {label: why for label, each in asked.items() if (why := why_unmet(each))}
         if len(found) == len(asked):
             label, why = next(iter(found.items()))

@@ -9,8 +9,8 @@ from ..core.messages import InputError, listed
 from ..core.objective import OUTCOMES, Limits
 from ..core.option_names import option
 from ..reading.derived.periods import DateOrder
-from ..reading.options import Choices, Coding, Pooling, ScoreKind, Spelling
-from .request import Aim, Contest, Includes, Request, Words
+from ..reading.options import Coding, Pooling, ReadOptions, ScoreKind, Spelling
+from .request import CompareOptions, GoalOptions, Includes, Request, Words
 
 Part = TypeVar("Part")
 
@@ -45,7 +45,7 @@ def request_from(options: Mapping[str, Any]) -> Request:
         follows_aim=True,
         by=tuple(dict.fromkeys(given.get("by", ()))),
         dates=given.get("dates"),
-        contest=Contest("workload" if threshold is None and aim is None else "as-set"),
+        contest=CompareOptions("workload" if threshold is None and aim is None else "as-set"),
         words=Words(
             given.get("case_name", ""),
             given.get("positive_name", ""),
@@ -78,7 +78,7 @@ def overridden(request: Request, options: Mapping[str, Any]) -> Request:
         request = replace(request, words=replace(request.words, positives=()))
     if asked.aim and request.aim:
         costs = dict(request.aim.costs) | dict(asked.aim.costs)
-        aim = _merged(request.aim, replace(asked.aim, costs=tuple(costs.items())), Aim())
+        aim = _merged(request.aim, replace(asked.aim, costs=tuple(costs.items())), GoalOptions())
         asked = replace(asked, aim=aim)
     return _merged(request, asked, usual)
 
@@ -93,13 +93,13 @@ def _merged(base: Part, asked: Part, usual: Part) -> Part:
     return cast("Part", replace(cast("Any", base), **parts))
 
 
-def _choices(given: Mapping[str, Any]) -> Choices:
-    names = [each.name for each in fields(Choices)]
+def _choices(given: Mapping[str, Any]) -> ReadOptions:
+    names = [each.name for each in fields(ReadOptions)]
     refused: dict[str, Any] = {name: () for name in names if given.get(f"no_{name}")}
-    return Choices(**{name: given[name] for name in names if name in given} | refused)
+    return ReadOptions(**{name: given[name] for name in names if name in given} | refused)
 
 
-def _aim(given: Mapping[str, Any]) -> Aim | None:
+def _aim(given: Mapping[str, Any]) -> GoalOptions | None:
     limits = Limits(*(given.get(each.name) for each in fields(Limits)))
     costs = {name: str(given.get(f"cost_{name}", 0)) for name in OUTCOMES}
     costs = {name: text for name, text in costs.items() if text.strip("0.")}
@@ -112,4 +112,4 @@ def _aim(given: Mapping[str, Any]) -> Aim | None:
         )
     if not is_choosing and not costs:
         return None
-    return Aim(given.get("goal"), beta, limits, costs=tuple(costs.items()))
+    return GoalOptions(given.get("goal"), beta, limits, costs=tuple(costs.items()))

@@ -8,7 +8,7 @@ from ..core.messages import InputError
 from ..core.objective import Goal, Limits
 from ..core.option_names import option
 from ..reading.derived.periods import DateOrder
-from ..reading.options import Choices
+from ..reading.options import ReadOptions
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
@@ -16,7 +16,7 @@ Pairs = tuple[tuple[Key, Value], ...]  # a mapping that is frozen, and whose key
 
 # Where models' mistakes are counted: flagging or catching equally many, each at the threshold that
 # the aim chooses for it, or each at its threshold in force.
-Footing = Literal["workload", "recall", "own", "as-set"]
+MatchOn = Literal["workload", "recall", "own", "as-set"]
 
 MOST_SCALE = 10**12
 
@@ -48,7 +48,7 @@ class Scope:
 
 
 @dataclass(frozen=True)
-class Aim:
+class GoalOptions:
     """What a threshold should achieve."""
 
     goal: Goal | None = None  # None: the one that the limits and costs imply
@@ -60,10 +60,10 @@ class Aim:
 
 
 @dataclass(frozen=True)
-class Contest:
+class CompareOptions:
     """How models are compared."""
 
-    footing: Footing = "workload"
+    footing: MatchOn = "workload"
     target: float | None = None  # cases flagged or caught. None follows the threshold
     pair: tuple[str, str] | None = None  # a model, and the one that it is judged against
 
@@ -100,7 +100,7 @@ class Includes:
 
 @dataclass(frozen=True)
 class Request:
-    reading: Choices = field(default_factory=Choices)
+    reading: ReadOptions = field(default_factory=ReadOptions)
     explains: bool = False  # whether the results give each column's role and the reason
 
     model: str | None = None  # None: the first
@@ -112,14 +112,14 @@ class Request:
     clear_below: float | None = None  # where review begins, for whatever has no entry in `bands`
     bands: Pairs[Scope, float | None] = ()
     pins: Pairs[Scope, float] = ()
-    aim: Aim | None = None
+    aim: GoalOptions | None = None
     follows_aim: bool = False  # whether its choice, where no threshold is set, is in force
 
     by: tuple[str, ...] = ()
     dates: DateOrder | None = None
     column_dates: Pairs[str, DateOrder] = ()  # in place of `dates`
     is_scanning: bool = False
-    contest: Contest = field(default_factory=Contest)
+    contest: CompareOptions = field(default_factory=CompareOptions)
 
     real_rate: float | None = None  # of positives, to which the cases are reweighted
     real_rates: Pairs[str, float] = ()  # in its place, by the class or label to be caught

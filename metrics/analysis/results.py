@@ -8,7 +8,7 @@ from ..core.messages import OTHER_DATA, InputError
 from ..core.option_names import option
 from ..core.results import Evaluation, Findings
 from .analysis import Analysis
-from .compare import Rivalry
+from .compare import ModelComparison
 
 
 def evaluation_of(analysis: Analysis) -> Evaluation:
@@ -21,7 +21,7 @@ def evaluation_of(analysis: Analysis) -> Evaluation:
     if request.real_rate is not None and analysis.design.real_rate is None:
         raise InputError(f"{option('real_rate')} needs two classes, with cases of each.")
     if request.aim:
-        _ = analysis.rule  # a fault in this is no one model's
+        _ = analysis.objective  # a fault in this is no one model's
     for column in request.by:
         analysis.grouping(column)
     findings, notes = [], [*rows.notes, *[OTHER_DATA] * bool(request.against)]
@@ -48,7 +48,7 @@ def evaluation_of(analysis: Analysis) -> Evaluation:
         baselines(rows.class_sizes),
         tuple(analysis.results),
         tuple(findings),
-        Rivalry(analysis).comparisons if len(rows.models) > 1 else (),
+        ModelComparison(analysis).comparisons if len(rows.models) > 1 else (),
         analysis.dataset.reasons if request.explains else (),
     )
 

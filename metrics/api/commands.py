@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Unpack, cast
 
 from ..analysis.output import WHAT, check_places
-from ..core.messages import InputError, quoted, speaking
+from ..core.messages import InputError, options_named, quoted
 from ..core.option_names import as_report_keyword
 from ..reading.engines.routing import Lazy, is_lazy
 from ..reading.formats.frames import Frame, indexed_alike
 from ..reading.formats.sources import Source
-from .evaluation import Evaluation, Origin, evaluated
+from .evaluation import Caller, Evaluation, evaluated
 from .keywords import FilePath, ReadingOptions, ReportOptions, as_options, as_path, check_keywords
 from .results import Checked
 
@@ -27,9 +27,9 @@ def report(source: Sources, **options: Unpack[ReportOptions]) -> Evaluation:
     from ..saved.loading import opened
 
     check_keywords("report", options, ReportOptions.__annotations__)
-    with speaking(as_report_keyword):
+    with options_named(as_report_keyword):
         given, sources = as_options(options), _sources(source)
-        origin = Origin.of(sources, given.get("using"))
+        origin = Caller.of(sources, given.get("using"))
         places = {name: given.pop(name) for name in WHAT if name in given}
         check_places(places, origin.files, origin.using)
         result = evaluated(opened(sources, given), origin)
@@ -47,7 +47,7 @@ def check(
     from ..saved import loading
 
     check_keywords("check", options, ["against", "margin", *ReadingOptions.__annotations__])
-    with speaking(as_report_keyword):
+    with options_named(as_report_keyword):
         given = as_options({**options, "against": against or "", "margin": margin or 0})
         saved, allowed = given.pop("against"), given.pop("margin")
         return Checked.of(*loading.check(_sources(source), saved, allowed, given))

@@ -12,14 +12,22 @@ from ..analysis.output import check_places
 from ..analysis.results import evaluation_of
 from ..core.curves import exact_curve
 from ..core.intervals import Estimate
-from ..core.messages import InputError, counted, listed, quoted, speaking
-from ..core.option_names import Voice, as_keyword, as_report_keyword, option
+from ..core.messages import InputError, counted, listed, options_named, quoted
+from ..core.option_names import OptionStyle, as_keyword, as_report_keyword, option
 from ..core.results import Evaluation as CoreEvaluation
 from ..core.results import LabelsEvaluation as CoreLabelsEvaluation
 from ..reading.formats.sources import Source
 from ..reading.table.labels import find_class
 from .keywords import FilePath, as_options, as_path
-from .results import Shown, comparisons, findings, in_brief, model_result, voiced, whole_in_brief
+from .results import (
+    Shown,
+    comparisons,
+    findings,
+    in_brief,
+    in_option_style,
+    model_result,
+    whole_in_brief,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,17 +36,17 @@ MOST_IN_REPR = 3
 WATCHED_SCORES = 1_000
 
 
-class Origin(NamedTuple):
+class Caller(NamedTuple):
     """The files that must not be written over, and how the function called names its options."""
 
     files: Sequence[Path] = ()
     using: Path | None = None
-    voice: Voice = as_keyword
+    option_style: OptionStyle = as_keyword
 
     @staticmethod
-    def of(sources: Sequence[Source], using: Path | None) -> "Origin":
+    def of(sources: Sequence[Source], using: Path | None) -> "Caller":
         files = [each.content for each in sources if isinstance(each.content, Path)]
-        return Origin(files, using, as_report_keyword)
+        return Caller(files, using, as_report_keyword)
 
 
 class Explorer(NamedTuple):
@@ -56,20 +64,24 @@ class Evaluation(Shown, CoreEvaluation):
 
     __slots__ = ("_glimpse", "_origin")
     _glimpse: list[bytes]
-    _origin: Origin
+    _origin: Caller
 
     @classmethod
-    def of(cls, analysis: Analysis, origin: Origin = Origin()) -> Self:  # noqa: B008 - it is frozen
-        found, models, voice = evaluation_of(analysis), analysis.of_each_model, origin.voice
+    def of(cls, analysis: Analysis, origin: Caller = Caller()) -> Self:  # noqa: B008 - it is frozen
+        found, models, option_style = (
+            evaluation_of(analysis),
+            analysis.of_each_model,
+            origin.option_style,
+        )
         made = cls.like(
             found,
             analysis,
-            notes=voiced(found.notes, voice),
+            notes=in_option_style(found.notes, option_style),
             models=tuple(
-                model_result(*pair, voice) for pair in zip(found.models, models, strict=True)
+                model_result(*pair, option_style) for pair in zip(found.models, models, strict=True)
             ),
             findings=tuple(
-                findings(*pair, voice) for pair in zip(found.findings, models, strict=True)
+                findings(*pair, option_style) for pair in zip(found.findings, models, strict=True)
             ),
             comparisons=comparisons(found.comparisons, analysis),
         )
@@ -143,7 +155,7 @@ class Evaluation(Shown, CoreEvaluation):
         from ..analysis.output import write_atomically
 
         place = as_path(path)
-        with speaking(lambda name, value: "path="):
+        with options_named(lambda name, value: "path="):
             check_places({what: place}, self._origin.files, self._origin.using)
         try:
             write_atomically(place, content())
@@ -200,7 +212,7 @@ def _glimpse(analysis: Analysis) -> list[bytes]:
     return [s[:: s.size // WATCHED_SCORES + 1].tobytes() for s in scores if s is not None]
 
 
-def evaluated(analysis: Analysis, origin: Origin = Origin()) -> Evaluation:  # noqa: B008 - it is frozen
+def evaluated(analysis: Analysis, origin: Caller = Caller()) -> Evaluation:  # noqa: B008 - it is frozen
     return (LabelsEvaluation if analysis.dataset.all_labels else Evaluation).of(analysis, origin)
 
 
@@ -208,9 +220,9 @@ class LabelsEvaluation(Evaluation, CoreLabelsEvaluation):
     """`labels` holds an `Evaluation` for each label, and `overall` each model's averages."""
 
     @classmethod
-    def of(cls, analysis: Analysis, origin: Origin = Origin()) -> Self:  # noqa: B008 - it is frozen
+    def of(cls, analysis: Analysis, origin: Caller = Caller()) -> Self:  # noqa: B008 - it is frozen
         found = Multilabel(analysis).evaluation(lambda label: Evaluation.of(label, origin))
-        made = cls.like(found, analysis, notes=voiced(found.notes, origin.voice))
+        made = cls.like(found, analysis, notes=in_option_style(found.notes, origin.option_style))
         made._origin = origin
         return made
 

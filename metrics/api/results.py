@@ -7,9 +7,9 @@ from typing import Any, Generic, Self, TypeVar
 from ..analysis.analysis import Analysis
 from ..analysis.request import Group
 from ..core import calibration, choice, comparison, evaluation, groups
-from ..core.check import Gate
+from ..core.check import CheckResult
 from ..core.messages import COUNTED_IN_ENGINE, Note, counted, quoted
-from ..core.option_names import Voice, as_keyword, as_report_keyword
+from ..core.option_names import OptionStyle, as_keyword, as_report_keyword
 from ..core.results import Findings, WholeResult
 
 Item = TypeVar("Item")
@@ -104,7 +104,7 @@ class ModelResult(Shown, evaluation.ModelResult):
 class Choice(Shown, choice.Choice):
     def __repr__(self) -> str:
         return (
-            f"<Choice of threshold {self.chosen.threshold}: {self.rule.goal} "
+            f"<Choice of threshold {self.chosen.threshold}: {self.objective.goal} "
             f"{_number(self.value)}, held out {_number(self.held_out)}>"
         )
 
@@ -141,14 +141,14 @@ class RateTest(Shown, groups.RateTest):
         )
 
 
-def voiced(notes: Iterable[Note], voice: Voice) -> tuple[Note, ...]:
-    return tuple(replace(note, voice=voice) for note in notes)
+def in_option_style(notes: Iterable[Note], option_style: OptionStyle) -> tuple[Note, ...]:
+    return tuple(replace(note, option_style=option_style) for note in notes)
 
 
 def model_result(
-    found: evaluation.ModelResult, analysis: Analysis | None, voice: Voice
+    found: evaluation.ModelResult, analysis: Analysis | None, option_style: OptionStyle
 ) -> ModelResult:
-    return ModelResult.like(found, analysis, notes=voiced(found.notes, voice))
+    return ModelResult.like(found, analysis, notes=in_option_style(found.notes, option_style))
 
 
 def calibration_of(analysis: Analysis) -> Calibration | NoCalibration:
@@ -165,11 +165,13 @@ def spots(found: Iterable[groups.RateTest], analysis: Analysis) -> Listing[RateT
     return Listing((RateTest.like(test, analysis) for test in found), "weak spot", analysis)
 
 
-def findings(found: Findings, analysis: Analysis, voice: Voice = as_keyword) -> Findings:
+def findings(
+    found: Findings, analysis: Analysis, option_style: OptionStyle = as_keyword
+) -> Findings:
     def group(each: groups.GroupResult) -> GroupResult:
         request = analysis.request.in_group(Group(each.column, each.value))
         rows = Analysis(analysis.dataset, request).in_group if each.values == 1 else None
-        result = model_result(each.result, rows, voice)
+        result = model_result(each.result, rows, option_style)
         return GroupResult.like(each, analysis, result=result)
 
     return replace(
@@ -180,28 +182,28 @@ def findings(found: Findings, analysis: Analysis, voice: Voice = as_keyword) -> 
     )
 
 
-class Checked(Shown, Gate):
+class Checked(Shown, CheckResult):
     """True only if it passed."""
 
     text: str
     notes: tuple[Note, ...]
 
     @classmethod
-    def of(cls, gate: Gate, analysis: Analysis) -> Self:
+    def of(cls, gate: CheckResult, analysis: Analysis) -> Self:
         from ..views.check import sentence
         from ..views.notes import fixed_notes, weakening
 
         notes = fixed_notes(analysis)
         route = [note for note in notes if note.code == COUNTED_IN_ENGINE]
-        said = voiced([*route, *weakening(notes)], as_report_keyword)
+        said = in_option_style([*route, *weakening(notes)], as_report_keyword)
         return cls.like(gate, analysis, text=sentence(gate, as_report_keyword), notes=said)
 
-    def to_dict(self, voice: Voice | None = None) -> dict[str, Any]:
+    def to_dict(self, option_style: OptionStyle | None = None) -> dict[str, Any]:
         """The JSON of `cutline check --json`."""
         from ..views.check import sentence
 
-        notes = [note.to_dict(voice) for note in self.notes]
-        text = sentence(self, voice) if voice else self.text
+        notes = [note.to_dict(option_style) for note in self.notes]
+        text = sentence(self, option_style) if option_style else self.text
         return super().to_dict() | {"text": text, "notes": notes}
 
     def __bool__(self) -> bool:

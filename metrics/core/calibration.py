@@ -16,7 +16,7 @@ from .evaluation import WHY_NO_PROBABILITIES, plain, score_metrics
 from .intervals import Z95, Estimate, z95
 from .losses import log_losses
 from .predictions import Model, Predictions, answers
-from .recalibration import Pools, expit, logistic_calibration, logit
+from .recalibration import ScoreBins, expit, logistic_calibration, logit
 from .significance import LEVEL
 from .sweep import SortedScores, Steps, Sweep
 from .verdicts import Tolerance, Verdict, combined
@@ -111,7 +111,7 @@ def _calibration(predictions: Predictions, model: Model, is_top_label: bool) -> 
     )
 
 
-class _Gap(NamedTuple):
+class _RangeGap(NamedTuple):
     """Between what one range of scores says and what happens there."""
 
     verdict: Verdict
@@ -123,7 +123,7 @@ class _Gap(NamedTuple):
         return abs(self.says - self.happens)
 
 
-def _judged(pools: Pools, *, is_test_failed: bool) -> tuple[Verdict, float, float]:
+def _judged(pools: ScoreBins, *, is_test_failed: bool) -> tuple[Verdict, float, float]:
     """The verdict, and the widest of the gaps that it rests on."""
     information = pools.independent * pools.score * (1 - pools.score)
     ranges = np.clip(information.sum() // RANGE_INFORMATION, 2, 4)
@@ -142,7 +142,7 @@ def _judged(pools: Pools, *, is_test_failed: bool) -> tuple[Verdict, float, floa
     return verdict if is_confirmed else "cannot-tell", widest.says, widest.happens
 
 
-def _gap(pools: Pools, chosen: Mask, z_clear: float) -> _Gap:
+def _gap(pools: ScoreBins, chosen: Mask, z_clear: float) -> _RangeGap:
     """By score tests of each odds ratio that the scores in these pools might be off by."""
     cases, score, independent = pools.cases[chosen], pools.score[chosen], pools.independent[chosen]
     chance = expit(logit(score) + _LOG_ODDS_RATIOS[:, None])
@@ -152,10 +152,12 @@ def _gap(pools: Pools, chosen: Mask, z_clear: float) -> _Gap:
     low, estimate, high = np.interp([-Z_RULED_OUT, 0, Z_RULED_OUT], -falling, _LOG_ODDS_RATIOS)
     is_clear = abs(z[len(z) // 2]) > z_clear
     verdict = TOLERANCE.judge(abs(estimate), max(-low, high), is_significant=is_clear)
-    return _Gap(verdict, float(np.average(score, weights=cases)), float(observed / cases.sum()))
+    return _RangeGap(
+        verdict, float(np.average(score, weights=cases)), float(observed / cases.sum())
+    )
 
 
-def _simulated_test(pools: Pools, *, is_plain: bool) -> tuple[float, Floats]:
+def _simulated_test(pools: ScoreBins, *, is_plain: bool) -> tuple[float, Floats]:
     """The p-value by simulating a calibrated model, and the isotonic fit of each simulation.
 
     Pools that are worth less than one independent case are simulated with their neighbours.
@@ -235,7 +237,7 @@ def _pool_edges(sweep: Sweep) -> Floats:
     return np.union1d(even, np.linspace(0, 1, MOST_POOLS // 3))
 
 
-def _pooled(sweep: Sweep) -> Pools:
+def _pooled(sweep: Sweep) -> ScoreBins:
     lower_edges = _pool_edges(sweep).astype(sweep.dtype)
 
     def summed(side: SortedScores) -> tuple[Amounts, Floats, Amounts]:
@@ -260,7 +262,7 @@ def _pooled(sweep: Sweep) -> Pools:
     # Rounded, so that counted and repeated rows seed the same simulation.
     score = (sums.sum(0)[used] / cases.sum(0)).round(13).clip(0, 1)
     independent = cases.sum(0) / _design_effect(sweep, score, cases, ratio(squares, cases))
-    return Pools(cases.sum(0), cases[1], score, independent)
+    return ScoreBins(cases.sum(0), cases[1], score, independent)
 
 
 def _design_effect(sweep: Sweep, score: Floats, cases: Amounts, weights: Floats) -> Floats:

@@ -97,7 +97,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Gate:
+class CheckResult:
     rows: tuple[int, int]  # of the reference, and the new
     margin: float
     checks: tuple[Check, ...]
@@ -106,7 +106,7 @@ class Gate:
         None  # the same two; a multilabel model has `labels`
     )
     standardized: tuple[str, ...] = ()  # the metrics that are at the reference's mix of classes
-    labels: Mapping[str, "Gate"] = field(default_factory=dict)
+    labels: Mapping[str, "CheckResult"] = field(default_factory=dict)
 
     @property
     def verdict(self) -> Literal["pass", "fail", "too-few"]:
@@ -156,14 +156,16 @@ class Gate:
         } | ({"labels": plain(self.labels)} if self.labels else {})
 
 
-def of_labels(labels: Mapping[str, Gate], rows: tuple[int, int], margin: float) -> Gate:
+def of_labels(
+    labels: Mapping[str, CheckResult], rows: tuple[int, int], margin: float
+) -> CheckResult:
     """Each label's gate must have been made as one of so many `parts`."""
     checks = [replace(c, label=label) for label, each in labels.items() for c in each.checks]
     doubts = dict.fromkeys(doubt for each in labels.values() for doubt in each.doubts)
-    return Gate(rows, margin, tuple(checks), tuple(doubts), labels=labels)
+    return CheckResult(rows, margin, tuple(checks), tuple(doubts), labels=labels)
 
 
-def gate(
+def run_checks(
     reference: Reference,
     new: Reference,
     limits: Limits,
@@ -172,7 +174,7 @@ def gate(
     standardized: Mapping[str, Estimate] | None = None,
     doubts: Sequence[Doubt] = (),
     parts: int = 1,
-) -> Gate:
+) -> CheckResult:
     """`standardized` has the new metrics at the reference's mix of classes, where that moves them.
 
     Limits are judged on the new cases as they are. `parts` gates share the risk.
@@ -208,7 +210,9 @@ def gate(
     moved = tuple(
         c.name for c in checks if c.new.value is not None and c.name in (standardized or ())
     )
-    return Gate((reference.rows, new.rows), margin, tuple(checks), doubts, (reference, new), moved)
+    return CheckResult(
+        (reference.rows, new.rows), margin, tuple(checks), doubts, (reference, new), moved
+    )
 
 
 def _spread(rate: float) -> float:

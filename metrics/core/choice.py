@@ -10,13 +10,13 @@ from . import threshold_search
 from .arrays import Floats, Mask, sum_chunks, total
 from .curves import model_stops
 from .messages import InputError
-from .objective import Costs, Limits, Rule
+from .objective import Costs, Limits, Objective
 from .option_names import option
 from .predictions import Model, Predictions
 from .safe_thresholds import RISK, Shortage, safe_threshold, shortage
 from .sampling import take
 from .sweep import Counts, at_rank
-from .threshold_grid import Ladder, Tally
+from .threshold_grid import Tally, ThresholdGrid
 from .thresholds import flagging_from
 from .verdicts import Verdict
 
@@ -65,7 +65,7 @@ class Promise:
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    rule: Rule
+    objective: Objective
     chosen: Outcome
     value: float | None
     held_out: float | None
@@ -87,12 +87,12 @@ class Choice:
 
     def value_at(self, other: Outcome) -> float | None:
         """The goal at another threshold."""
-        if self.rule.goal == "cost":
+        if self.objective.goal == "cost":
             return other.cost
-        return _known(_goal(self.rule, Tally.of(other.counts), 0)[0])
+        return _known(_goal(self.objective, Tally.of(other.counts), 0)[0])
 
     def allows(self, counts: Counts) -> bool:
-        return _is_allowed(self.rule.limits, counts)
+        return _is_allowed(self.objective.limits, counts)
 
     @property
     def safe(self) -> Outcome | None:
@@ -116,7 +116,7 @@ class Choice:
     @property
     def verdict(self) -> Verdict:
         """On the limits: bad where the rows reported on break them, fine where they are proven."""
-        below, above = self.rule.limits.of_band
+        below, above = self.objective.limits.of_band
         lower = self.lower or self.chosen
         if not (_is_allowed(above, self.chosen.counts) and _is_allowed(below, lower.counts)):
             return "bad"
@@ -128,14 +128,14 @@ class Choice:
             "clear_below": self.lower and self.lower.threshold,
             "safe_clear_below": self.safe_lower and self.safe_lower.threshold,
             "held_out_cost": self.held_out_cost,
-            "beta": self.rule.beta if self.rule.goal == "f1" else None,
+            "beta": self.objective.beta if self.objective.goal == "f1" else None,
             "cost_of_nothing": self.cost_of_nothing,
             "cost_by_expected_loss": self.cost_by_expected_loss,
             "tuned": self.tuning and self.tuning.chosen.to_dict(),
         }
         return {
-            "goal": self.rule.goal,
-            "limits": self.rule.limits.given(),
+            "goal": self.objective.goal,
+            "limits": self.objective.limits.given(),
             "value": self.value,
             "held_out": self.held_out,
             "held_out_recall": self.held_out_recall,
@@ -164,56 +164,68 @@ def check_choosable(predictions: Predictions, model: Model) -> None:
         raise InputError("Choosing a threshold needs cases of both classes, and there is only one.")
 
 
-def choose(predictions: Predictions, model: Model, rule: Rule) -> Choice:
+def choose(predictions: Predictions, model: Model, objective: Objective) -> Choice:
     check_choosable(predictions, model)
     sweep, cases = predictions.sweep(model), predictions.total
-    ladder = Ladder.at(predictions, model, rule.costs, threshold_search.rungs_to_try(sweep, rule))
-    whole = ladder.tally()
-    threshold_search.check_possible(rule.limits, whole, cases)
-    best = threshold_search.best_rung(rule, whole, cases)
+    grid = ThresholdGrid.at(
+        predictions, model, objective.costs, threshold_search.candidate_scores(sweep, objective)
+    )
+    whole = grid.tally()
+    threshold_search.check_possible(objective.limits, whole, cases)
+    best = threshold_search.best_candidate(objective, whole, cases)
 
-    def threshold_at(rung: int) -> float:
-        return flagging_from(sweep, float(ladder.scores[rung]))
+    def threshold_at(candidate: int) -> float:
+        return flagging_from(sweep, float(grid.scores[candidate]))
 
-    chosen = outcome(predictions, model, rule.costs, threshold_at(best))
-    nothing = outcome(predictions, model, rule.costs, threshold_at(0)).cost
-    value = chosen.cost if rule.goal == "cost" else _known(_goal(rule, whole, 0)[best])
+    chosen = outcome(predictions, model, objective.costs, threshold_at(best))
+    nothing = outcome(predictions, model, objective.costs, threshold_at(0)).cost
+    value = chosen.cost if objective.goal == "cost" else _known(_goal(objective, whole, 0)[best])
     fresh = threshold_search.held_out(
-        ladder, whole, lambda tally: threshold_search.best_rung(rule, tally, cases)
+        grid, whole, lambda tally: threshold_search.best_candidate(objective, tally, cases)
     )
     return Choice(
-        rule,
+        objective,
         chosen,
         value,
-        _known(_goal(rule, fresh, nothing)[0]),
-        _known(_goal(Rule("recall"), fresh, 0)[0]),
-        _known(_goal(Rule("precision"), fresh, 0)[0]),
-        threshold_search.close_thresholds(rule, sweep, ladder, whole, best),
-        promise(predictions, model, rule, float(ladder.scores[best])),
+        _known(_goal(objective, fresh, nothing)[0]),
+        _known(_goal(Objective("recall"), fresh, 0)[0]),
+        _known(_goal(Objective("precision"), fresh, 0)[0]),
+        threshold_search.close_thresholds(objective, sweep, grid, whole, best),
+        promise(predictions, model, objective, float(grid.scores[best])),
         nothing,
-        _cost_by_expected_loss(predictions, model, rule.costs, chosen.flagged, nothing or 0),
+        _cost_by_expected_loss(predictions, model, objective.costs, chosen.flagged, nothing or 0),
         None if nothing is None else nothing + fresh.extra_cost.item(),
-        bool(threshold_search.is_allowed(rule.limits, whole, cases)[whole.tp + whole.fp > 0].any()),
+        bool(
+            threshold_search.is_allowed(objective.limits, whole, cases)[
+                whole.tp + whole.fp > 0
+            ].any()
+        ),
     )
 
 
 def promise(
-    predictions: Predictions, model: Model, rule: Rule, chosen_score: float, risk: float = RISK
+    predictions: Predictions,
+    model: Model,
+    objective: Objective,
+    chosen_score: float,
+    risk: float = RISK,
 ) -> Promise | None:
     """None where the rule has no limit on a rate."""
-    sweep, limits = predictions.sweep(model), rule.limits.on_rates
+    sweep, limits = predictions.sweep(model), objective.limits.on_rates
     if not limits.given():
         return None
     if (safe := safe_threshold(sweep, limits, chosen_score, risk)) is None:
         return Promise(limits, None, shortage(sweep, limits, risk))
-    return Promise(limits, outcome(predictions, model, rule.costs, safe))
+    return Promise(limits, outcome(predictions, model, objective.costs, safe))
 
 
-def confirmed(tuning: Choice, predictions: Predictions, model: Model, rule: Rule) -> Choice:
-    """A choice made on other rows, tried on these. `rule` has the costs of these."""
+def confirmed(
+    tuning: Choice, predictions: Predictions, model: Model, objective: Objective
+) -> Choice:
+    """A choice made on other rows, tried on these. `objective` has the costs of these."""
 
     def tried(threshold: float) -> Outcome:
-        return outcome(predictions, model, rule.costs, threshold)
+        return outcome(predictions, model, objective.costs, threshold)
 
     def upheld(made: Promise | None) -> Promise | None:
         if made is None or made.safe is None:
@@ -228,16 +240,16 @@ def confirmed(tuning: Choice, predictions: Predictions, model: Model, rule: Rule
     tally, kept = Tally.of(chosen.counts), Tally.of((lower or chosen).counts)
     found = replace(
         tuning,
-        rule=rule,
+        objective=objective,
         chosen=chosen,
-        held_out_recall=_known(_goal(Rule("recall"), kept, 0)[0]) if tally.positives else None,
-        held_out_precision=_known(_goal(Rule("precision"), tally, 0)[0]),
+        held_out_recall=_known(_goal(Objective("recall"), kept, 0)[0]) if tally.positives else None,
+        held_out_precision=_known(_goal(Objective("precision"), tally, 0)[0]),
         held_out_cost=chosen.cost,
         promise=upheld(tuning.promise),
         lower_promise=upheld(tuning.lower_promise),
         cost_of_nothing=nothing,
         cost_by_expected_loss=_cost_by_expected_loss(
-            predictions, model, rule.costs, chosen.flagged, nothing or 0
+            predictions, model, objective.costs, chosen.flagged, nothing or 0
         ),
         lower=lower,
         tuning=tuning,
@@ -254,23 +266,25 @@ def outcome(predictions: Predictions, model: Model, costs: Costs, threshold: flo
 
 def goal_curve(predictions: Predictions, model: Model, choice: Choice) -> GoalCurve:
     """The goal at the slider's stops and at the chosen threshold."""
-    sweep, rule = predictions.sweep(model), choice.rule
+    sweep, objective = predictions.sweep(model), choice.objective
     thresholds = np.union1d(model_stops(predictions, model).threshold, choice.chosen.threshold)
-    ladder = Ladder.at(predictions, model, rule.costs, thresholds[::-1].astype(sweep.dtype))
-    tally = ladder.tally()
-    values = _goal(rule, tally, choice.cost_of_nothing)
+    grid = ThresholdGrid.at(
+        predictions, model, objective.costs, thresholds[::-1].astype(sweep.dtype)
+    )
+    tally = grid.tally()
+    values = _goal(objective, tally, choice.cost_of_nothing)
     return GoalCurve(
         thresholds,
         values[::-1],
-        threshold_search.is_allowed(rule.limits, tally, predictions.total)[::-1],
+        threshold_search.is_allowed(objective.limits, tally, predictions.total)[::-1],
     )
 
 
-def _goal(rule: Rule, tally: Tally, cost_of_nothing: float | None) -> Floats:
-    if rule.goal == "cost":
+def _goal(objective: Objective, tally: Tally, cost_of_nothing: float | None) -> Floats:
+    if objective.goal == "cost":
         return tally.extra_cost + (cost_of_nothing or 0)
-    values = threshold_search.merit(rule, tally)
-    return np.where(values < 0, np.nan, values) if rule.goal == "precision" else values
+    values = threshold_search.merit(objective, tally)
+    return np.where(values < 0, np.nan, values) if objective.goal == "precision" else values
 
 
 def _is_allowed(limits: Limits, counts: Counts) -> bool:

@@ -270,13 +270,13 @@ def _error_differences(
     gaps, cases = {}, predictions.total
     wrong = [total(each != predictions.truth, predictions.sampling.mass) for each in answers]
     for (a, b), (only_a, only_b) in disagreements.items():
-        worth = _worth_in_dispute(predictions, answers[a], answers[b])
-        gap = paired_tests.of_errors(only_a * worth, only_b * worth, cases * worth)
+        size_ratio = _size_ratio_in_dispute(predictions, answers[a], answers[b])
+        gap = paired_tests.of_errors(only_a * size_ratio, only_b * size_ratio, cases * size_ratio)
         gaps[a, b] = gap._replace(scale=(wrong[a] + wrong[b]) / 2 / cases)
     return _tested(predictions, gaps)
 
 
-def _worth_in_dispute(predictions: Predictions, first: Ints, second: Ints) -> float:
+def _size_ratio_in_dispute(predictions: Predictions, first: Ints, second: Ints) -> float:
     """The independent cases that one is worth, for the difference in errors."""
     sampling, truth = predictions.sampling, predictions.truth
     if sampling.is_plain:
@@ -291,8 +291,8 @@ def _worth_in_dispute(predictions: Predictions, first: Ints, second: Ints) -> fl
     # Heavy cases in dispute may be missing by luck.
     heavy = predictions.unseen_weights.max()
     disputed, together = map(float, with_unseen(total(changes**2, sampling.mass), together, heavy))
-    worth = min(disputed / together, most)
-    return worth * (Z95 / z95(sampling, units)) ** 2
+    size_ratio = min(disputed / together, most)
+    return size_ratio * (Z95 / z95(sampling, units)) ** 2
 
 
 def _units(predictions: Predictions) -> float:

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from .arrays import Amounts, Ints, tally_codes
-from .effective_size import STRETCH, Worth
+from .effective_size import STRETCH, EffectiveSizes
 from .intervals import Estimate, proportion, undefined, wilson_bounds
 
 NOTHING_FLAGGED = "nothing is flagged"
@@ -69,13 +69,13 @@ class Margins:
     hits: list[float]
     actual: list[float]
     predicted: list[float]
-    worth: Worth = field(default_factory=Worth)
+    size_ratio: EffectiveSizes = field(default_factory=EffectiveSizes)
 
     @classmethod
-    def of(cls, confusion: Matrix | Amounts, worth: Worth | None = None) -> "Margins":
+    def of(cls, confusion: Matrix | Amounts, size_ratio: EffectiveSizes | None = None) -> "Margins":
         matrix = confusion if isinstance(confusion, Matrix) else Matrix.of_table(confusion)
         hits, actual, predicted = (each.tolist() for each in matrix.margins())
-        return cls(hits, actual, predicted, worth or Worth())
+        return cls(hits, actual, predicted, size_ratio or EffectiveSizes())
 
     def by_class(self) -> list[tuple[float, float, float]]:
         return list(zip(self.hits, self.actual, self.predicted, strict=True))
@@ -84,10 +84,10 @@ class Margins:
 def confusion_metrics(margins: Margins) -> dict[str, Estimate]:
     """With many classes, `slopes.py` adds the intervals that need more than the margins."""
     cases, right = sum(margins.actual), sum(margins.hits)
-    worth = margins.worth.of("accuracy")
+    size_ratio = margins.size_ratio.of("accuracy")
     common = {
-        "accuracy": proportion(right, cases, worth=worth),
-        "error_rate": proportion(cases - right, cases, worth=worth),
+        "accuracy": proportion(right, cases, size_ratio=size_ratio),
+        "error_rate": proportion(cases - right, cases, size_ratio=size_ratio),
         "balanced_accuracy": _balanced_accuracy(margins),
         **_agreement(margins),
     }
@@ -98,20 +98,22 @@ def confusion_metrics(margins: Margins) -> dict[str, Estimate]:
 
 def class_metrics(margins: Margins) -> list[dict[str, Estimate]]:
     """Each class against the rest."""
-    cases, worth = sum(margins.actual), margins.worth.of
+    cases, size_ratio = sum(margins.actual), margins.size_ratio.of
     never = "the class never occurs"
     return [
         {
             "precision": proportion(
-                hits, predicted, "the class is never predicted", worth("precision", at)
+                hits, predicted, "the class is never predicted", size_ratio("precision", at)
             ),
-            "recall": proportion(hits, actual, never, worth("recall", at)),
-            "f1": _f1(hits, actual, predicted, f"{never} and is never predicted", worth("f1", at)),
+            "recall": proportion(hits, actual, never, size_ratio("recall", at)),
+            "f1": _f1(
+                hits, actual, predicted, f"{never} and is never predicted", size_ratio("f1", at)
+            ),
             "specificity": proportion(
                 cases - actual - predicted + hits,
                 cases - actual,
                 "no other class occurs",
-                worth("specificity", at),
+                size_ratio("specificity", at),
             ),
         }
         for at, (hits, actual, predicted) in enumerate(margins.by_class())
@@ -120,22 +122,24 @@ def class_metrics(margins: Margins) -> list[dict[str, Estimate]]:
 
 def _two_classes(margins: Margins) -> dict[str, Estimate]:
     (tn, negatives, cleared), (tp, positives, flagged) = margins.by_class()
-    worth = margins.worth.of
+    size_ratio = margins.size_ratio.of
     return {
-        "precision": proportion(tp, flagged, NOTHING_FLAGGED, worth("precision")),
-        "recall": proportion(tp, positives, NO_POSITIVES, worth("recall")),
-        "specificity": proportion(tn, negatives, NO_NEGATIVES, worth("specificity")),
-        "npv": proportion(tn, cleared, ALL_FLAGGED, worth("npv")),
-        "f1": _f1(tp, positives, flagged, f"{NO_POSITIVES} and {NOTHING_FLAGGED}", worth("f1")),
+        "precision": proportion(tp, flagged, NOTHING_FLAGGED, size_ratio("precision")),
+        "recall": proportion(tp, positives, NO_POSITIVES, size_ratio("recall")),
+        "specificity": proportion(tn, negatives, NO_NEGATIVES, size_ratio("specificity")),
+        "npv": proportion(tn, cleared, ALL_FLAGGED, size_ratio("npv")),
+        "f1": _f1(
+            tp, positives, flagged, f"{NO_POSITIVES} and {NOTHING_FLAGGED}", size_ratio("f1")
+        ),
     }
 
 
-def _f1(hits: float, actual: float, predicted: float, why: str, worth: float) -> Estimate:
+def _f1(hits: float, actual: float, predicted: float, why: str, size_ratio: float) -> Estimate:
     """F1 is 2J / (1 + J) for the proportion J = TP / (TP + FP + FN), so J's interval maps to it."""
     involved = actual + predicted - hits
     if involved == 0:
         return undefined(why)
-    overlap = proportion(hits, involved, worth=worth)
+    overlap = proportion(hits, involved, size_ratio=size_ratio)
     low, high = (None if j is None else 2 * j / (1 + j) for j in (overlap.low, overlap.high))
     return Estimate(2 * hits / (actual + predicted), low, high)
 
@@ -153,13 +157,15 @@ def _of_both_classes(margins: Margins, found: dict[str, Estimate]) -> dict[str, 
     if not positives or not negatives:
         why = undefined(NO_NEGATIVES if positives else NO_POSITIVES)
         return {"lr_positive": why, "lr_negative": why}
-    worth = margins.worth.of
-    together = worth(STRETCH) ** 2 or 1
-    caught, missed = (_wary(n, positives, worth("recall") / together) for n in (tp, positives - tp))
-    cleared, alarmed = (
-        _wary(n, negatives, worth("specificity") / together) for n in (tn, negatives - tn)
+    size_ratio = margins.size_ratio.of
+    together = size_ratio(STRETCH) ** 2 or 1
+    caught, missed = (
+        _wary(n, positives, size_ratio("recall") / together) for n in (tp, positives - tp)
     )
-    rate = proportion(positives, positives + negatives, worth=worth("positive_rate"))
+    cleared, alarmed = (
+        _wary(n, negatives, size_ratio("specificity") / together) for n in (tn, negatives - tn)
+    )
+    rate = proportion(positives, positives + negatives, size_ratio=size_ratio("positive_rate"))
     return {
         "balanced_accuracy": _joined(found["balanced_accuracy"], _mean, [caught, alarmed], 0),
         "mcc": _joined(found["mcc"], _mcc, [caught, alarmed, rate]),
@@ -169,16 +175,16 @@ def _of_both_classes(margins: Margins, found: dict[str, Estimate]) -> dict[str, 
     }
 
 
-def _wary(hits: float, cases: float, worth: float) -> Estimate:
+def _wary(hits: float, cases: float, size_ratio: float) -> Estimate:
     """Wilson's interval is too sure of a count of one or two, so up to half a case is doubted."""
-    if not worth:
+    if not size_ratio:
         return Estimate(hits / cases)
 
     def least(count: float) -> float:
         doubt = min(count / 2, 0.5, 1 / math.sqrt(count)) if count else 0
-        return wilson_bounds((count - doubt) / (cases * worth), cases * worth)[0]
+        return wilson_bounds((count - doubt) / (cases * size_ratio), cases * size_ratio)[0]
 
-    return Estimate(hits / cases, least(hits * worth), 1 - least((cases - hits) * worth))
+    return Estimate(hits / cases, least(hits * size_ratio), 1 - least((cases - hits) * size_ratio))
 
 
 def _mean(caught: float, alarmed: float) -> float:

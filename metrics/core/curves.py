@@ -30,7 +30,7 @@ class Stops:
     # Where every distinct score has a stop: the lowest score that each stop flags.
     scores: Floats | None
     best_f1: float | None
-    worth: dict[str, Floats] | None  # by rate, where cases are weighted or hang together
+    size_ratio: dict[str, Floats] | None  # by rate, where cases are weighted or hang together
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +69,10 @@ def stops(sweep: Sweep, most: int = MOST_STOPS) -> Stops:
     extra = [] if best is None else [best]
     threshold = np.unique([flagging_all(sweep), *inner, *extra, flagging_none(sweep)])
     tp, fp = sweep.positives.at_least(threshold), sweep.negatives.at_least(threshold)
-    worth = None if sweep.sampling.is_plain else cells_at(sweep, threshold).worths()
-    return Stops(threshold, tp, fp, _positions(sweep, threshold, tp, fp), distinct, best, worth)
+    size_ratio = None if sweep.sampling.is_plain else cells_at(sweep, threshold).size_ratios()
+    return Stops(
+        threshold, tp, fp, _positions(sweep, threshold, tp, fp), distinct, best, size_ratio
+    )
 
 
 def histogram(sweep: Sweep) -> Histogram:

@@ -32,7 +32,7 @@ LONGEST_TAIL = 4  # a cell that is this many times lighter than its class was sa
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class TwoByTwo:
     """Two-by-two tables along the first axis: one for each threshold, or for each class."""
 
     mass: Floats  # TN, FP, FN, TP
@@ -40,7 +40,7 @@ class Cells:
     sampling: Sampling
     unseen: Floats  # the weight of a case that each cell may lack by luck
 
-    def worth(self, rate: str) -> Floats:
+    def size_ratio(self, rate: str) -> Floats:
         """Per case stood for. 0 where there are too few subjects to tell."""
         hit, miss = RATES[rate]
         hits, misses = self._mass(hit), self._mass(miss)
@@ -59,8 +59,8 @@ class Cells:
         cautious = size * ratio(freedom, freedom + 1) * (Z95 / t95(freedom)) ** 2
         return ratio(np.maximum(cautious, np.minimum(size, subjects)), cases)
 
-    def worths(self) -> dict[str, Floats]:
-        return {rate: self.worth(rate) for rate in RATES} | {STRETCH: self._stretch()}
+    def size_ratios(self) -> dict[str, Floats]:
+        return {rate: self.size_ratio(rate) for rate in RATES} | {STRETCH: self._stretch()}
 
     def _mass(self, cells: Sequence[int]) -> Floats:
         return np.asarray(self.mass[:, cells].sum(1))
@@ -90,7 +90,7 @@ class Cells:
 
 
 @dataclass(frozen=True, eq=False)
-class Worth:
+class EffectiveSizes:
     """For one confusion matrix. Where it says nothing, a case is worth one."""
 
     overall: dict[str, float] = field(default_factory=dict)
@@ -102,7 +102,7 @@ class Worth:
         return float(self.per_class[rate][index]) if self.per_class else 1
 
 
-def cells_at(sweep: Sweep, thresholds: Floats) -> Cells:
+def cells_at(sweep: Sweep, thresholds: Floats) -> TwoByTwo:
     """For ascending thresholds."""
     sides = sweep.negatives, sweep.positives
     starts = [side.index_of(thresholds) for side in sides]
@@ -118,7 +118,7 @@ def cells_at(sweep: Sweep, thresholds: Floats) -> Cells:
     has_subjects = sweep.sampling.subject is not None
     products = _by_subject(sweep, starts) if has_subjects else squares[:, :, None] * np.eye(4)
     unseen = _unseen_weights(table, squares, sweep.weight_ratios)
-    return Cells(table.astype(np.float64), products, sweep.sampling, unseen)
+    return TwoByTwo(table.astype(np.float64), products, sweep.sampling, unseen)
 
 
 def _unseen_weights(mass: Floats, squares: Floats, ratios: Floats) -> Floats:
@@ -134,22 +134,24 @@ def _unseen_weights(mass: Floats, squares: Floats, ratios: Floats) -> Floats:
     return np.maximum(of_other_class, of_other_side)
 
 
-def worth_at(sweep: Sweep, threshold: float) -> Worth:
+def effective_sizes_at(sweep: Sweep, threshold: float) -> EffectiveSizes:
     if sweep.sampling.is_plain:
-        return Worth()
+        return EffectiveSizes()
     cells = cells_at(sweep, np.array([threshold]))
-    both = Cells(
+    both = TwoByTwo(
         np.concatenate([cells.mass[:, ::-1], cells.mass]),
         np.concatenate([cells.products[:, ::-1, ::-1], cells.products]),
         cells.sampling,
         np.concatenate([cells.unseen[:, ::-1], cells.unseen]),
-    ).worths()
-    return Worth({rate: float(each[1]) for rate, each in both.items()}, both)
+    ).size_ratios()
+    return EffectiveSizes({rate: float(each[1]) for rate, each in both.items()}, both)
 
 
-def worth_of_labels(truth: Ints, answers: Ints, sampling: Sampling, classes: int) -> Worth:
+def effective_sizes_of_labels(
+    truth: Ints, answers: Ints, sampling: Sampling, classes: int
+) -> EffectiveSizes:
     if sampling.is_plain:
-        return Worth()
+        return EffectiveSizes()
     is_right = truth == answers
     mass = np.ones(len(truth)) if sampling.mass is None else sampling.mass.astype(np.float64)
 
@@ -168,13 +170,13 @@ def worth_of_labels(truth: Ints, answers: Ints, sampling: Sampling, classes: int
         products = _classes_by_subject(truth, answers, mass, sampling, classes)
     own = weight_ratios(truth, sampling.weight, classes)
     unseen = _unseen_weights(table, squares, np.stack([own[::-1] * (classes == 2), own], 1))
-    per_class = Cells(table, products, sampling, unseen).worths()
+    per_class = TwoByTwo(table, products, sampling, unseen).size_ratios()
     if classes == 2:
-        return Worth({rate: float(each[1]) for rate, each in per_class.items()}, per_class)
-    return Worth({"accuracy": worth_of_share(is_right, sampling)}, per_class)
+        return EffectiveSizes({rate: float(each[1]) for rate, each in per_class.items()}, per_class)
+    return EffectiveSizes({"accuracy": size_ratio_of_share(is_right, sampling)}, per_class)
 
 
-def worth_of_share(hits: np.ndarray, sampling: Sampling) -> float:
+def size_ratio_of_share(hits: np.ndarray, sampling: Sampling) -> float:
     """`hits` is how much of a hit each row is, from 0 to 1."""
     if sampling.is_plain:
         return 1
@@ -184,25 +186,27 @@ def worth_of_share(hits: np.ndarray, sampling: Sampling) -> float:
     mass[0, FN:], products[0, FN:, FN:] = counted.sum(1), counted @ units.T
     if sampling.subject is None:  # a shared place is half a hit or half a miss, never both
         products[0] = np.diag(products[0].sum(1))
-    return float(Cells(mass, products, sampling, 0 * mass).worth("recall")[0])
+    return float(TwoByTwo(mass, products, sampling, 0 * mass).size_ratio("recall")[0])
 
 
-def running_products(subject: Ints, rung: Ints, steps: Floats, start: Floats, rungs: int) -> Floats:
+def running_products(
+    subject: Ints, candidate: Ints, steps: Floats, start: Floats, candidates: int
+) -> Floats:
     """At each rung, the sum over subjects of the products of their running totals.
 
     Each subject's totals begin at its column of `start`, and each row adds its column of `steps`
     from its rung on. One sort, by subject and rung, serves all the rungs.
     """
-    keys, order = in_order(subject * float(rungs + 1) + rung)
+    keys, order = in_order(subject * float(candidates + 1) + candidate)
     firsts = np.flatnonzero(np.diff(keys, prepend=-1))
-    subject, rung = subject[order[firsts]], rung[order[firsts]]
+    subject, candidate = subject[order[firsts]], candidate[order[firsts]]
     steps = np.add.reduceat(steps[:, order], firsts, axis=1)
     before = np.cumsum(steps, axis=1) - steps
     before += start[:, subject] - before[:, np.searchsorted(subject, subject)]
-    after, products = before + steps, np.empty((rungs, len(steps), len(steps)))
+    after, products = before + steps, np.empty((candidates, len(steps), len(steps)))
     for i, j in zip(*np.triu_indices(len(steps)), strict=True):
-        rises = sums_by(rung, after[i] * after[j] - before[i] * before[j], rungs + 1)
-        products[:, i, j] = products[:, j, i] = start[i] @ start[j] + np.cumsum(rises[:rungs])
+        rises = sums_by(candidate, after[i] * after[j] - before[i] * before[j], candidates + 1)
+        products[:, i, j] = products[:, j, i] = start[i] @ start[j] + np.cumsum(rises[:candidates])
     return products
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from .arrays import Amounts, total
 from .confusion import Margins, Matrix, class_metrics, confusion_metrics
-from .effective_size import Worth, worth_at, worth_of_labels
+from .effective_size import EffectiveSizes, effective_sizes_at, effective_sizes_of_labels
 from .intervals import Estimate, undefined
 from .losses import Losses, binary_losses, binned_losses, multiclass_losses, no_losses
 from .messages import InputError, Note, counted, listed, quoted
@@ -60,7 +60,7 @@ class ModelResult:
     matrix: Matrix
     metrics: dict[str, Estimate]
     class_rankings: dict[int, dict[str, Estimate]]
-    worth: Worth
+    size_ratio: EffectiveSizes
     notes: tuple[Note, ...] = ()
     # The most that breaking tied scores could move the AUC: the price of rounding them.
     auc_tie_margin: float | None = None
@@ -76,7 +76,7 @@ class ModelResult:
 
     @cached_property
     def per_class(self) -> dict[str, dict[str, Estimate]]:
-        found = class_metrics(Margins.of(self.matrix, self.worth))
+        found = class_metrics(Margins.of(self.matrix, self.size_ratio))
         return {
             name: found[at] | self.class_rankings.get(at, {})
             for at, name in enumerate(self.classes)
@@ -89,8 +89,8 @@ class ModelResult:
     @property
     def evidence(self) -> Amounts:
         """The matrix in independent cases, class by class: what can be called few, or sure."""
-        worth = self.worth.per_class.get("recall")
-        return self.confusion if worth is None else self.confusion * worth[:, None]
+        size_ratio = self.size_ratio.per_class.get("recall")
+        return self.confusion if size_ratio is None else self.confusion * size_ratio[:, None]
 
     def to_dict(self) -> dict[str, Any]:
         optional = {"auc_tie_margin": self.auc_tie_margin, "share_answered": self.share_answered}
@@ -124,7 +124,7 @@ def evaluate_model(
         threshold = None
 
     matrix = matrix_of(predictions, model, threshold)
-    margins = Margins.of(matrix, worth_of(predictions, model, threshold))
+    margins = Margins.of(matrix, effective_sizes_of(predictions, model, threshold))
     scored = score_metrics(predictions, model)
     found = confusion_metrics(margins) | scored.overall
     if not predictions.is_binary:
@@ -141,7 +141,7 @@ def evaluate_model(
         matrix,
         {metric.key: found[metric.key] for metric in METRICS if metric.key in found},
         scored.per_class,
-        margins.worth,
+        margins.size_ratio,
         tuple(model_notes(predictions, model, margins, found["roc_auc"], scored.clipped)),
         binary_ranking(predictions, model).tied_pairs / 2 if threshold is not None else None,
         model.share_answered,
@@ -149,12 +149,14 @@ def evaluate_model(
     )
 
 
-def worth_of(predictions: Predictions, model: Model, threshold: float | None) -> Worth:
-    def compute() -> Worth:
+def effective_sizes_of(
+    predictions: Predictions, model: Model, threshold: float | None
+) -> EffectiveSizes:
+    def compute() -> EffectiveSizes:
         if threshold is not None:
-            return worth_at(predictions.sweep(model), threshold)
+            return effective_sizes_at(predictions.sweep(model), threshold)
         truth, classes = predictions.truth, len(predictions.classes)
-        return worth_of_labels(truth, predicted(model), predictions.sampling, classes)
+        return effective_sizes_of_labels(truth, predicted(model), predictions.sampling, classes)
 
     return predictions.remember("worth", (model, threshold), compute, keep=2 * MAX_MODELS)
 

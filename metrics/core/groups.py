@@ -137,11 +137,11 @@ def rates(result: ModelResult) -> dict[str, Estimate]:
     if len(result.classes) != 2:
         return {}
     tn, fp, fn, tp = result.counts
-    cases, worth = sum(result.counts), result.worth.of
+    cases, size_ratio = sum(result.counts), result.size_ratio.of
     return {
-        "positive_rate": proportion(tp + fn, cases, worth=worth("positive_rate")),
-        "share_flagged": proportion(tp + fp, cases, worth=worth("flagged")),
-        "false_positive_rate": proportion(fp, tn + fp, NO_NEGATIVES, worth("specificity")),
+        "positive_rate": proportion(tp + fn, cases, size_ratio=size_ratio("positive_rate")),
+        "share_flagged": proportion(tp + fp, cases, size_ratio=size_ratio("flagged")),
+        "false_positive_rate": proportion(fp, tn + fp, NO_NEGATIVES, size_ratio("specificity")),
     }
 
 
@@ -271,7 +271,7 @@ def _errors(
     return found
 
 
-class _Gap(NamedTuple):
+class _RateGap(NamedTuple):
     """A test before its correction, with the log odds ratio that it is judged on."""
 
     test: RateTest
@@ -292,7 +292,7 @@ class _Gap(NamedTuple):
 
 def _gaps(
     grouping: Grouping, rate: str, errors: _Errors, rows: Amounts, is_two_sided: bool
-) -> list[_Gap]:
+) -> list[_RateGap]:
     """By Fisher's mid-p test, on effective numbers of cases."""
     sizes = (
         np.stack([errors.size, errors.size_of_rest])
@@ -314,7 +314,7 @@ def _gaps(
         RateTest(grouping.column, grouping.names[at], rate, *figures)
         for at, *figures in zip(tested.tolist(), *columns, strict=True)
     ]
-    return list(map(_Gap, tests, *_log_odds_ratios(hits, sizes).tolist()))
+    return list(map(_RateGap, tests, *_log_odds_ratios(hits, sizes).tolist()))
 
 
 def _log_odds_ratios(hits: Ints, sizes: Ints) -> Floats:

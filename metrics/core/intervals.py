@@ -52,13 +52,17 @@ def t95(freedom: ArrayLike) -> Floats:
 
 
 def proportion(
-    hits: float, cases: float, why: str = "there are no cases", worth: float = 1
+    hits: float, cases: float, why: str = "there are no cases", size_ratio: float = 1
 ) -> Estimate:
-    """`worth` is how many independent cases each of these is worth; see `worth.py`."""
+    """`size_ratio` is how many independent cases each of these is worth; see `size_ratio.py`."""
     if cases == 0:
         return undefined(why)
     share = hits / cases
-    return Estimate(share, *wilson_bounds(share, cases * worth)) if worth else Estimate(share)
+    return (
+        Estimate(share, *wilson_bounds(share, cases * size_ratio))
+        if size_ratio
+        else Estimate(share)
+    )
 
 
 def z95(sampling: Sampling, units: float) -> float:

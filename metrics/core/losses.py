@@ -46,7 +46,7 @@ def unseen_loss(mean: float, units: float, surprise: float, seen: float = SURPRI
     return surprise / units / (1 + mean * units / surprise / seen)
 
 
-class _Run(NamedTuple):
+class _LossRows(NamedTuple):
     """Some rows: the probability given to the truth, and the squared error."""
 
     chance: Floats
@@ -57,7 +57,7 @@ class _Run(NamedTuple):
 
 
 def binary_losses(sweep: Sweep) -> Losses:
-    def run(job: tuple[bool, slice]) -> _Run:
+    def run(job: tuple[bool, slice]) -> _LossRows:
         positive, part = job
         side = sweep.positives if positive else sweep.negatives
         score, mass = side.values[part].astype(np.float64, copy=False), side.weights(part)
@@ -65,7 +65,7 @@ def binary_losses(sweep: Sweep) -> Losses:
         squares = (
             mass if side.squares is None else np.diff(side.squares[part.start : part.stop + 1])
         )
-        return _Run(chance, error * error, mass, squares, take(side.subject, part))
+        return _LossRows(chance, error * error, mass, squares, take(side.subject, part))
 
     size = _run_length(sweep.sampling, CHUNK)
     jobs = [(False, part) for part in chunks(len(sweep.negatives.values), size)]
@@ -79,7 +79,7 @@ def binned_losses(predictions: Predictions, chance: Floats, squared_error: Float
     sampling = predictions.sampling
     mass, weight = sampling.mass, sampling.weight
     squares = mass if mass is None or weight is None else mass * weight
-    rows = _Run(chance, squared_error, mass, squares, None)
+    rows = _LossRows(chance, squared_error, mass, squares, None)
     found = _losses(lambda run: run, [rows], len(chance), sampling, predictions.class_sizes)
     return found._replace(clipped=round(total(chance < EPSILON, sampling.count)))
 
@@ -87,7 +87,7 @@ def binned_losses(predictions: Predictions, chance: Floats, squared_error: Float
 def multiclass_losses(predictions: Predictions, probabilities: Floats) -> Losses:
     truth, sampling = predictions.truth, predictions.sampling
 
-    def run(part: slice) -> _Run:
+    def run(part: slice) -> _LossRows:
         errors = probabilities[part].astype(np.float64)
         own = np.arange(len(errors)), truth[part]
         chance = errors[own]
@@ -95,7 +95,7 @@ def multiclass_losses(predictions: Predictions, probabilities: Floats) -> Losses
         mass, weight = take(sampling.mass, part), take(sampling.weight, part)
         squares = mass if mass is None or weight is None else mass * weight
         squared = np.einsum("ij,ij->i", errors, errors)
-        return _Run(chance, squared, mass, squares, take(sampling.subject, part))
+        return _LossRows(chance, squared, mass, squares, take(sampling.subject, part))
 
     parts = chunks(len(truth), _run_length(sampling, max(CHUNK // probabilities.shape[1], 256)))
     return _losses(run, parts, probabilities.size, sampling, predictions.class_sizes)
@@ -107,7 +107,7 @@ def _run_length(sampling: Sampling, usual: int) -> int:
 
 
 def _losses(
-    run: Callable[[Item], _Run],
+    run: Callable[[Item], _LossRows],
     jobs: list[Item],
     size: int,
     sampling: Sampling,
@@ -141,7 +141,7 @@ def _losses(
     return Losses(log_loss, estimate(1, SURPRISING_BRIER, worst_brier), clipped)
 
 
-def _sums(run: _Run, subjects: int) -> tuple[Floats, int]:
+def _sums(run: _LossRows, subjects: int) -> tuple[Floats, int]:
     """A row each for the cases, the log loss and the squared error; and the cases clipped.
 
     The columns are the subjects. Without subjects they are the sum, and by squared weights the sum

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 
-from .option_names import Voice, as_keyword, option, options_in, worded
+from .option_names import OptionStyle, as_keyword, option, options_in, worded
 
 _JOINERS = "\u200c\u200d"  # Persian, the Indic scripts and emoji need them
 
@@ -25,17 +25,17 @@ class InputError(ValueError):
         self.sentence = sentence  # its options are not yet worded
         super().__init__(self.said(as_keyword))
 
-    def said(self, voice: Voice) -> str:
-        return worded(self.sentence, voice)
+    def said(self, option_style: OptionStyle) -> str:
+        return worded(self.sentence, option_style)
 
 
 @contextmanager
-def speaking(voice: Voice) -> Iterator[None]:
+def options_named(option_style: OptionStyle) -> Iterator[None]:
     """An `InputError` from within names its options in this voice."""
     try:
         yield
     except InputError as error:
-        error.args = (error.said(voice),)
+        error.args = (error.said(option_style),)
         raise
 
 
@@ -118,18 +118,20 @@ class Note:
 
     code: str
     sentence: str  # its options are not yet worded
-    voice: Voice = field(default=as_keyword, compare=False)  # unless another is asked for
+    option_style: OptionStyle = field(
+        default=as_keyword, compare=False
+    )  # unless another is asked for
 
     @property
     def text(self) -> str:
-        return self.said(self.voice)
+        return self.said(self.option_style)
 
-    def said(self, voice: Voice) -> str:
-        return worded(self.sentence, voice)
+    def said(self, option_style: OptionStyle) -> str:
+        return worded(self.sentence, option_style)
 
-    def to_dict(self, voice: Voice | None = None) -> dict[str, str | list[str]]:
+    def to_dict(self, option_style: OptionStyle | None = None) -> dict[str, str | list[str]]:
         options = list(options_in(self.sentence))
-        return {"code": self.code, "text": self.said(voice or self.voice)} | (
+        return {"code": self.code, "text": self.said(option_style or self.option_style)} | (
             {"options": options} if options else {}
         )
 

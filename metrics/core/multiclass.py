@@ -14,7 +14,7 @@ import numpy as np
 
 from .arrays import CHUNK, Floats, Ints, Mask, chunks, in_order, parallel_map, ratio, sums_by, total
 from .confusion import Matrix
-from .effective_size import worth_of_share
+from .effective_size import size_ratio_of_share
 from .influence import outscored, precision_parts, rows_by_place
 from .intervals import Z95, Ends, Estimate, Spread, proportion, skewed_bounds, undefined, z95
 from .predictions import Model, Predictions, predicted
@@ -176,7 +176,9 @@ def top_k_accuracy(predictions: Predictions, scores: Floats) -> dict[str, Estima
     for k in (k for k in TOP_K if k < scores.shape[1]):
         hits = ((k - ahead) / level).clip(0, 1)
         found[f"top_{k}_accuracy"] = proportion(
-            min(total(hits, sampling.mass), cases), cases, worth=worth_of_share(hits, sampling)
+            min(total(hits, sampling.mass), cases),
+            cases,
+            size_ratio=size_ratio_of_share(hits, sampling),
         )
     return found
 

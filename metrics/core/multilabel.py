@@ -12,7 +12,7 @@ import numpy as np
 
 from .arrays import Floats, Ints, Mask, ratio, sums_by, total
 from .baselines import baselines
-from .effective_size import worth_of_share
+from .effective_size import size_ratio_of_share
 from .evaluation import ModelResult, binary_ranking
 from .influence import of_ranking_by_row
 from .intervals import Estimate, proportion, skewed_bounds, undefined, z95
@@ -207,8 +207,8 @@ def _per_case(
         steps = np.array([-mean, 1 - mean]) / cases
         found[key] = _estimate(mean, (values - mean) / cases, steps, sampling)
     for key, hits in shares.items():
-        worth = worth_of_share(hits, sampling)
-        found[key] = proportion(total(hits, sampling.mass), cases, worth=worth)
+        size_ratio = size_ratio_of_share(hits, sampling)
+        found[key] = proportion(total(hits, sampling.mass), cases, size_ratio=size_ratio)
     return found
 
 

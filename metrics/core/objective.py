@@ -118,7 +118,7 @@ class Limits:
 
 
 @dataclass(frozen=True, eq=False)
-class Rule:
+class Objective:
     goal: Goal = "f1"
     limits: Limits = field(default_factory=Limits)
     costs: Costs = field(default_factory=Costs)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 # Words an option, from its name and perhaps a value.
-Voice = Callable[[str, str | None], str]
+OptionStyle = Callable[[str, str | None], str]
 
 # Control characters, which `quoted` keeps out of users' text.
 _OPTION = "\x02(\\w+)(?:\x1f([^\x03]*))?\x03"
@@ -51,16 +51,16 @@ def as_control(name: str, value: str | None) -> str:
     return f"the “{name.replace('_', ' ')}” setting"
 
 
-def worded(sentence: str, voice: Voice) -> str:
+def worded(sentence: str, option_style: OptionStyle) -> str:
     """
     >>> advice = f"Turn it round ({option('reverse')}), or use {option('spelling', 'keep')}."
-    >>> for voice in (as_flag, as_keyword, as_control):
-    ...     print(worded(advice, voice))
+    >>> for option_style in (as_flag, as_keyword, as_control):
+    ...     print(worded(advice, option_style))
     Turn it round (--reverse), or use --spelling keep.
     Turn it round (reverse=True), or use spelling='keep'.
     Turn it round, or use the “spelling” setting.
     """
-    if voice is as_control:  # on a page, the control itself stands beside the sentence
+    if option_style is as_control:  # on a page, the control itself stands beside the sentence
         sentence = _ASIDE.sub("", sentence)
-    said = re.sub(_OPTION, lambda match: voice(match[1], match[2]), sentence)
-    return f"T{said[1:]}" if voice is as_control and sentence.startswith("\x02") else said
+    said = re.sub(_OPTION, lambda match: option_style(match[1], match[2]), sentence)
+    return f"T{said[1:]}" if option_style is as_control and sentence.startswith("\x02") else said

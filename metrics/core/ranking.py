@@ -38,7 +38,7 @@ class Ranking(NamedTuple):
     spreads: dict[str, Spread] | None = None  # by metric, where both classes occur
 
 
-class _Run(NamedTuple):
+class _StepSums(NamedTuple):
     """Sums over a run of steps. Those by squared weights come in three powers: 0, 1 and 2."""
 
     wins: float
@@ -82,9 +82,9 @@ def ranking(sweep: Sweep, steps: Steps | None = None) -> Ranking:
         of_rows, parts = of_auc, by_subject(sweep, steps or sweep.steps(), list(PARTS))
         of_auc, of_average = (total(each, each) for each in parts)
         # A subject whose rows differ is worth more than one case.
-        worth = min(of_rows / of_auc, 1) if of_auc > 1e-24 else 0
+        size_ratio = min(of_rows / of_auc, 1) if of_auc > 1e-24 else 0
         sizes = [
-            max(size, worth * side.cases**2 / side.all_squares * size / side.units)
+            max(size, size_ratio * side.cases**2 / side.all_squares * size / side.units)
             for size, side in zip(sizes, sides, strict=True)
         ]
     # The heavy cases that were not drawn would be ranked like those that were.
@@ -154,7 +154,7 @@ def _optimism(steps: Steps, sweep: Sweep) -> float:
     )
 
 
-def _sums(steps: Steps, sweep: Sweep) -> _Run:
+def _sums(steps: Steps, sweep: Sweep) -> _StepSums:
     tp, weight = steps.tp.astype(np.float64), steps.positives_at.astype(np.float64)
     below, tied = sweep.negatives.cases - steps.fp, steps.negatives_at
     own, under, level = steps.squares or (weight, below, tied)
@@ -165,7 +165,7 @@ def _sums(steps: Steps, sweep: Sweep) -> _Run:
     # A negative's part is a sum over the steps on one side of it. So its square telescopes over
     # the steps, and the negatives never have to be ranked one by one.
     over = (sweep.negatives.all_squares - under) * falls
-    return _Run(
+    return _StepSums(
         total(beaten, weight),
         total(precision, weight),
         total(tied, weight),
@@ -195,7 +195,7 @@ def _spread(powers: Floats, centre: float) -> float:
     return max(float(powers[2] - 2 * centre * powers[1] + centre**2 * powers[0]), 0)
 
 
-def _auc_variance(sweep: Sweep, runs: list[_Run], auc: float) -> float:
+def _auc_variance(sweep: Sweep, runs: list[_StepSums], auc: float) -> float:
     negatives, positives = sweep.negatives, sweep.positives
     of_positives = np.sum([run.auc_of_positives for run in runs], axis=0)
     of_negatives = np.sum([run.auc_of_negatives for run in runs], axis=0)
@@ -205,7 +205,7 @@ def _auc_variance(sweep: Sweep, runs: list[_Run], auc: float) -> float:
     return spread / (positives.cases * negatives.cases) ** 2
 
 
-def _precision_variance(sweep: Sweep, runs: list[_Run], average: float) -> float:
+def _precision_variance(sweep: Sweep, runs: list[_StepSums], average: float) -> float:
     spread, risen, fallen = 0.0, 0.0, 0.0
     for run in runs:
         spread += _spread(run.precision_of_positives, average - risen)

@@ -18,7 +18,7 @@ MOST_STEPS = 60
 SETTLED = 1e-5  # after a step this small, Newton's method is right to ten digits
 
 
-class Pools(NamedTuple):
+class ScoreBins(NamedTuple):
     """Cases with neighbouring scores."""
 
     cases: Amounts
@@ -49,7 +49,7 @@ def expit(log_odds: Floats) -> Floats:
     return np.asarray(1 / (1 + np.exp(-log_odds.clip(min=-700))))
 
 
-def logistic_calibration(sweep: Sweep, pools: Pools) -> LogisticCalibration:
+def logistic_calibration(sweep: Sweep, pools: ScoreBins) -> LogisticCalibration:
     negatives, positives = sweep.negatives.values, sweep.positives.values
     expected = total(pools.score, pools.cases)
     if not expected:
@@ -77,7 +77,9 @@ def logistic_calibration(sweep: Sweep, pools: Pools) -> LogisticCalibration:
     )
 
 
-def _coefficient(sweep: Sweep, pools: Pools, rows: Sequence[_Rows], *, has_slope: bool) -> Estimate:
+def _coefficient(
+    sweep: Sweep, pools: ScoreBins, rows: Sequence[_Rows], *, has_slope: bool
+) -> Estimate:
     """The slope of a logistic regression on the log odds or, without one, its intercept."""
     pooled = _Rows(logit(pools.score), pools.positives / pools.cases, pools.cases)
     free, guess = 1 + has_slope, np.array([0.0, not has_slope])

@@ -14,7 +14,7 @@ from .intervals import Z95, Estimate, z95
 from .objective import Costs, regrets
 from .paired_tests import of_losses
 from .predictions import MAX_CASES, Model, Predictions, predicted
-from .review_band import Triage, bands
+from .review_band import ReviewBand, bands
 from .sampling import Sampling
 
 PartKind = Literal["training", "validation", "test"]
@@ -73,7 +73,7 @@ class Reference:
         rows: Predictions,
         result: ModelResult,
         as_tested: ModelResult,
-        band: Triage | None = None,
+        band: ReviewBand | None = None,
         cost: Estimate | None = None,
     ) -> "Reference":
         """`as_tested` is before any real rate of positives."""

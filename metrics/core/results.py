@@ -11,9 +11,9 @@ from .evaluation import ModelResult, plain
 from .groups import GroupResult
 from .intervals import Estimate
 from .messages import Note
-from .option_names import Voice
-from .review_band import Triage
-from .study_design import Design, Folds
+from .option_names import OptionStyle
+from .review_band import ReviewBand
+from .study_design import Folds, StudyDesign
 
 JSON_FORMAT = 1
 
@@ -26,7 +26,7 @@ class Findings:
     calibration: Calibration | NoCalibration | None = None
     groups: Sequence[GroupResult] = ()
     folds: Folds | None = None
-    triage: Triage | None = None
+    triage: ReviewBand | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Evaluation:
     rows_left_out: int
     classes: tuple[str, ...]
     positive: str | None
-    design: Design
+    design: StudyDesign
     notes: tuple[Note, ...]
     baselines: dict[str, dict[str, Estimate]]
     models: tuple[ModelResult, ...]
@@ -43,7 +43,7 @@ class Evaluation:
     comparisons: Sequence[Comparison]
     reading: Sequence[object] = ()  # each column's role and the reason, where asked for
 
-    def to_dict(self, voice: Voice | None = None) -> dict[str, Any]:
+    def to_dict(self, option_style: OptionStyle | None = None) -> dict[str, Any]:
         models = [
             result.to_dict() | {key: plain(each) for key, each in vars(found).items() if each}
             for result, found in zip(self.models, self.findings, strict=True)
@@ -56,7 +56,7 @@ class Evaluation:
             "classes": list(self.classes),
             "positive": self.positive,
             "design": self.design.to_dict(),
-            "notes": [note.to_dict(voice) for note in self.notes],
+            "notes": [note.to_dict(option_style) for note in self.notes],
             "baselines": plain(self.baselines),
             "models": models,
         } | {key: plain(each) for key, each in optional.items() if each}
@@ -82,9 +82,9 @@ class LabelsEvaluation(Evaluation):
     labels: Mapping[str, Evaluation] = field(default_factory=dict)
     overall: tuple[WholeResult, ...] = ()
 
-    def to_dict(self, voice: Voice | None = None) -> dict[str, Any]:
-        shared = super().to_dict(voice)
+    def to_dict(self, option_style: OptionStyle | None = None) -> dict[str, Any]:
+        shared = super().to_dict(option_style)
         for key in ("classes", "positive", "baselines", "models"):
             del shared[key]
-        labels = {name: each.to_dict(voice) for name, each in self.labels.items()}
+        labels = {name: each.to_dict(option_style) for name, each in self.labels.items()}
         return shared | {"labels": labels, "overall": plain(self.overall)}

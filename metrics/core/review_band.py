@@ -11,14 +11,14 @@ from . import threshold_search
 from .arrays import Amounts, Ints
 from .choice import Choice, check_choosable, outcome, promise
 from .confusion import NO_POSITIVES, Margins, confusion_metrics
-from .effective_size import Worth, worth_of_labels
+from .effective_size import EffectiveSizes, effective_sizes_of_labels
 from .evaluation import plain
 from .intervals import Estimate, proportion, undefined
-from .objective import Limits, Rule
+from .objective import Limits, Objective
 from .predictions import Model, Predictions, predicted
 from .safe_thresholds import RISK
 from .sweep import Sweep
-from .threshold_grid import Ladder, Tally
+from .threshold_grid import Tally, ThresholdGrid
 from .thresholds import flagging_from
 
 BANDS = ("cleared", "reviewed", "flagged")
@@ -27,7 +27,7 @@ _SPREAD = 2_000  # of the negatives' scores, for the folds to choose among
 
 
 @dataclass(frozen=True, eq=False)
-class Triage:
+class ReviewBand:
     clear_below: float
     flag_from: float
     counts: Amounts  # of the negatives and then the positives, by band
@@ -44,26 +44,34 @@ def bands(model: Model, clear_below: float, flag_from: float) -> Ints:
     return predicted(model, clear_below) + predicted(model, flag_from)
 
 
-def triage(predictions: Predictions, model: Model, clear_below: float, flag_from: float) -> Triage:
+def triage(
+    predictions: Predictions, model: Model, clear_below: float, flag_from: float
+) -> ReviewBand:
     sweep, sampling = predictions.sweep(model), predictions.sampling
     low, high = sweep.counts(clear_below), sweep.counts(flag_from)
     counts = np.array([[low.tn, low.fp - high.fp, high.fp], [low.fn, low.tp - high.tp, high.tp]])
     of_row = None if sampling.is_plain else bands(model, clear_below, flag_from)
 
     def against_the_rest(band: int) -> Margins:
-        worth = Worth()
+        size_ratio = EffectiveSizes()
         if of_row is not None:
-            worth = worth_of_labels(predictions.truth, (of_row == band).view(np.int8), sampling, 2)
-        return Margins.of(np.stack([counts.sum(1) - counts[:, band], counts[:, band]], 1), worth)
+            size_ratio = effective_sizes_of_labels(
+                predictions.truth, (of_row == band).view(np.int8), sampling, 2
+            )
+        return Margins.of(
+            np.stack([counts.sum(1) - counts[:, band], counts[:, band]], 1), size_ratio
+        )
 
     cleared, reviewed, _ = margins = [against_the_rest(band) for band in range(len(BANDS))]
     positives = cleared.actual[1]
-    return Triage(
+    return ReviewBand(
         clear_below,
         flag_from,
         counts,
-        proportion(reviewed.predicted[1], predictions.total, worth=reviewed.worth.of("flagged")),
-        proportion(low.tp, positives, NO_POSITIVES, cleared.worth.of("recall")),
+        proportion(
+            reviewed.predicted[1], predictions.total, size_ratio=reviewed.size_ratio.of("flagged")
+        ),
+        proportion(low.tp, positives, NO_POSITIVES, cleared.size_ratio.of("recall")),
         {name: _likelihood_ratio(each) for name, each in zip(BANDS, margins, strict=True)},
     )
 
@@ -74,21 +82,21 @@ def _likelihood_ratio(band: Margins) -> Estimate:
     return confusion_metrics(band)["lr_positive"]
 
 
-def choose_band(predictions: Predictions, model: Model, rule: Rule) -> Choice:
+def choose_band(predictions: Predictions, model: Model, objective: Objective) -> Choice:
     check_choosable(predictions, model)
-    sweep, cases, limits = predictions.sweep(model), predictions.total, rule.limits
-    below, above = (Rule("recall", each) for each in limits.of_band)
-    single = Rule("f1", limits)  # settles it where several thresholds meet every limit
+    sweep, cases, limits = predictions.sweep(model), predictions.total, objective.limits
+    below, above = (Objective("recall", each) for each in limits.of_band)
+    single = Objective("f1", limits)  # settles it where several thresholds meet every limit
     negatives = sweep.negatives
     spread = negatives.at_ranks(np.linspace(0, negatives.cases - sweep.sampling.step, _SPREAD))
-    tried = [threshold_search.rungs_to_try(sweep, each) for each in (below, above, single)]
-    ladder = Ladder.at(
-        predictions, model, rule.costs, np.unique(np.concatenate([spread, *tried]))[::-1]
+    tried = [threshold_search.candidate_scores(sweep, each) for each in (below, above, single)]
+    grid = ThresholdGrid.at(
+        predictions, model, objective.costs, np.unique(np.concatenate([spread, *tried]))[::-1]
     )
-    whole = ladder.tally()
+    whole = grid.tally()
     threshold_search.check_possible(above.limits, whole, cases)
 
-    def rungs(tally: Tally) -> tuple[int, int]:
+    def candidates(tally: Tally) -> tuple[int, int]:
         """Where flagging ends, and where review does."""
         flagged, reviewed = (
             np.flatnonzero(threshold_search.is_allowed(each.limits, tally, cases))
@@ -98,21 +106,21 @@ def choose_band(predictions: Predictions, model: Model, rule: Rule) -> Choice:
         return (
             (int(upper), int(lower))
             if upper < lower
-            else (threshold_search.best_rung(single, tally, cases),) * 2
+            else (threshold_search.best_candidate(single, tally, cases),) * 2
         )
 
-    high, low = (float(ladder.scores[at]) for at in rungs(whole))
+    high, low = (float(grid.scores[at]) for at in candidates(whole))
     if high > low:
         high = _lowest_allowed(sweep, above.limits, low, high)
     upper, lower = (
-        outcome(predictions, model, rule.costs, flagging_from(sweep, s)) for s in (high, low)
+        outcome(predictions, model, objective.costs, flagging_from(sweep, s)) for s in (high, low)
     )
-    flags = threshold_search.held_out(ladder, whole, lambda tally: rungs(tally)[0])
-    kept = threshold_search.held_out(ladder, whole, lambda tally: rungs(tally)[1])
+    flags = threshold_search.held_out(grid, whole, lambda tally: candidates(tally)[0])
+    kept = threshold_search.held_out(grid, whole, lambda tally: candidates(tally)[1])
     flagged = (flags.tp + flags.fp).item()
     risk = RISK / 2 if all(each.on_rates.given() for each in limits.of_band) else RISK
     return Choice(
-        rule,
+        objective,
         upper,
         value=(lower.flagged - upper.flagged) / cases,
         held_out=((kept.tp + kept.fp).item() - flagged) / (kept.positives + kept.negatives),

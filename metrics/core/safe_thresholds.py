@@ -80,19 +80,21 @@ def _misses_allowed(side: SortedScores, floor: float, risk: float) -> Floats:
     return np.array([max(side.cases - needed, 0)])
 
 
-def _last_proven(hits: Floats, cases: float, worth: ArrayLike, floor: float, risk: float) -> int:
+def _last_proven(
+    hits: Floats, cases: float, size_ratio: ArrayLike, floor: float, risk: float
+) -> int:
     """How many of these ever smaller numbers of hits prove the floor, before the first fails."""
     # A threshold that misses few by luck would also seem to miss them one at a time.
-    worth = np.minimum(worth, np.ravel(worth)[-1])
-    chances = _chance_of_at_least(hits * worth, cases * worth, floor)
+    size_ratio = np.minimum(size_ratio, np.ravel(size_ratio)[-1])
+    chances = _chance_of_at_least(hits * size_ratio, cases * size_ratio, floor)
     return int(np.argmax(np.append(chances > risk, True)))
 
 
 def _highest_for_recall(sweep: Sweep, floor: float, risk: float) -> float:
     side = sweep.positives
     scores = np.unique(side.at_ranks(_misses_allowed(side, floor, risk)))
-    worth = 1 if sweep.sampling.is_plain else cells_at(sweep, scores).worth("recall")
-    passed = _last_proven(side.at_least(scores), side.cases, worth, floor, risk)
+    size_ratio = 1 if sweep.sampling.is_plain else cells_at(sweep, scores).size_ratio("recall")
+    passed = _last_proven(side.at_least(scores), side.cases, size_ratio, floor, risk)
     return float(scores[passed - 1]) if passed else -math.inf
 
 
@@ -100,8 +102,12 @@ def _lowest_for_specificity(sweep: Sweep, floor: float, risk: float) -> float:
     side = sweep.negatives
     ranks = (side.cases - sweep.sampling.step - _misses_allowed(side, floor, risk)).clip(min=0)
     scores = np.unique(sweep.scores_above(side.at_ranks(ranks)))
-    worth = 1 if sweep.sampling.is_plain else cells_at(sweep, scores).worth("specificity")[::-1]
-    passed = _last_proven(side.cases - side.at_least(scores)[::-1], side.cases, worth, floor, risk)
+    size_ratio = (
+        1 if sweep.sampling.is_plain else cells_at(sweep, scores).size_ratio("specificity")[::-1]
+    )
+    passed = _last_proven(
+        side.cases - side.at_least(scores)[::-1], side.cases, size_ratio, floor, risk
+    )
     return float(scores[-passed]) if passed else math.inf
 
 
@@ -120,8 +126,12 @@ def _ranges_for_precision(sweep: Sweep, floor: float, risk: float) -> list[tuple
     sizes = np.unique((np.geomspace(fewest, sweep.cases, steps) / step).round()) * step
     scores = sweep.scores_at(sweep.cases - sizes)
     caught, flagged = sweep.positives.at_least(scores), sweep.flagged(scores)
-    worth = 1 if sweep.sampling.is_plain else cells_at(sweep, scores[::-1]).worth("precision")[::-1]
-    chances = _chance_of_at_least(caught * worth, flagged * worth, floor)
+    size_ratio = (
+        1
+        if sweep.sampling.is_plain
+        else cells_at(sweep, scores[::-1]).size_ratio("precision")[::-1]
+    )
+    chances = _chance_of_at_least(caught * size_ratio, flagged * size_ratio, floor)
     fails = np.append(np.flatnonzero(chances > risk), len(sizes))
     starts = np.searchsorted(sizes, fewest * PRECISION_STARTS).clip(max=len(sizes) - 1)
     runs = [(start, fails[fails >= start][0]) for start in starts]

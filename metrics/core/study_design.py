@@ -15,7 +15,7 @@ FOLDS_APART = 0.02  # the mean over folds, from the pooled value
 
 
 @dataclass(frozen=True)
-class Design:
+class StudyDesign:
     """Each is None where it does not apply."""
 
     split: str | None = None  # a column, as are `weight` and `subject`

@@ -52,7 +52,7 @@ class Lots:
     subject: Ints | None = None
 
     @property
-    def first_rung(self) -> Ints:
+    def first_candidate(self) -> Ints:
         """The rung from which each lot is flagged."""
         lots = np.arange(len(self.cases))
         return lots if self.ends is None else np.searchsorted(self.ends, lots, "right")
@@ -69,7 +69,7 @@ class Lots:
 
 
 @dataclass(frozen=True, eq=False)
-class Ladder:
+class ThresholdGrid:
     scores: Floats  # descending
     negatives: Lots
     positives: Lots
@@ -77,7 +77,9 @@ class Ladder:
     unseen_weights: Floats  # of a negative, and a positive
 
     @classmethod
-    def at(cls, predictions: Predictions, model: Model, costs: Costs, scores: Floats) -> "Ladder":
+    def at(
+        cls, predictions: Predictions, model: Model, costs: Costs, scores: Floats
+    ) -> "ThresholdGrid":
         sweep, sampling = predictions.sweep(model), predictions.sampling
 
         def lots(side: SortedScores, extra: Cost, is_positive: bool) -> Lots:
@@ -109,30 +111,34 @@ class Ladder:
         tp, of_positives, all_positives = summed(self.positives, positives)
         return Tally(tp, fp, of_negatives + of_positives, all_positives, all_negatives)
 
-    def variances_from(self, rung: int, alarm: Cost, catch: Cost) -> Floats:
+    def variances_from(self, candidate: int, alarm: Cost, catch: Cost) -> Floats:
         """Of what each rung gains on this one, given the gain of flagging a case of each lot.
 
         Each allows for one more case that would favour it: a false alarm above, a catch below.
         """
-        is_above = np.arange(len(self.scores)) < rung
+        is_above = np.arange(len(self.scores)) < candidate
         negative, positive = self.unseen_weights
         unseen = (
             self.negatives.mean_square(alarm, negative),
             self.positives.mean_square(catch, positive),
         )
-        return np.asarray(self._seen_variances(rung, alarm, catch) + np.where(is_above, *unseen))
+        return np.asarray(
+            self._seen_variances(candidate, alarm, catch) + np.where(is_above, *unseen)
+        )
 
-    def _seen_variances(self, rung: int, alarm: Cost, catch: Cost) -> Floats:
+    def _seen_variances(self, candidate: int, alarm: Cost, catch: Cost) -> Floats:
         sides = [(self.negatives, alarm), (self.positives, catch)]
         if not self.subjects:
             squares = sum(x.running(x.cases * (x.weight * gain) ** 2) for x, gain in sides)
             assert isinstance(squares, np.ndarray)
-            return np.asarray(np.abs(squares - squares[rung]))
+            return np.asarray(np.abs(squares - squares[candidate]))
         subject = np.concatenate([x.subject for x, _ in sides if x.subject is not None])
-        first = np.concatenate([x.first_rung for x, _ in sides])
+        first = np.concatenate([x.first_candidate for x, _ in sides])
         gains = np.concatenate([x.cases * x.weight * gain for x, gain in sides]).astype(np.float64)
-        at_rung = sums_by(subject, gains * (first <= rung), self.subjects)
-        products = running_products(subject, first, gains[None], -at_rung[None], len(self.scores))
+        at_candidate = sums_by(subject, gains * (first <= candidate), self.subjects)
+        products = running_products(
+            subject, first, gains[None], -at_candidate[None], len(self.scores)
+        )
         return products[:, 0, 0].clip(min=0)
 
     def folds(self, count: int, rng: np.random.Generator) -> Iterator[Tally]:
@@ -158,7 +164,7 @@ class Ladder:
 
 
 def _lots_of_rows(
-    scores: Floats, chosen: Mask, extra: Cost, sampling: Sampling, rungs: Floats
+    scores: Floats, chosen: Mask, extra: Cost, sampling: Sampling, candidates: Floats
 ) -> Lots:
     """Rows share a lot only if they are alike in score, cost, weight and subject."""
     scores, rows = in_order(scores, chosen)
@@ -179,7 +185,7 @@ def _lots_of_rows(
     return Lots(
         np.diff(counted[np.append(starts, len(rows))]),
         extra if cost is None else cost.astype(np.float64),
-        np.searchsorted(-scores[starts], -rungs, "right"),
+        np.searchsorted(-scores[starts], -candidates, "right"),
         1 if weight is None else weight,
         subject,
     )

@@ -9,16 +9,16 @@ from numpy.typing import ArrayLike
 from .arrays import Floats, Mask
 from .intervals import Z95
 from .messages import InputError
-from .objective import Limits, Rule
+from .objective import Limits, Objective
 from .option_names import option
 from .sweep import Steps, Sweep
-from .threshold_grid import Ladder, Tally
+from .threshold_grid import Tally, ThresholdGrid
 from .thresholds import flagging_from, shortest_between
 
 FOLDS = 5
 SEED = 0
-MOST_RUNGS = 50_000
-NEGATIVE_RUNGS = 400
+MOST_CANDIDATES = 50_000
+NEGATIVE_CANDIDATES = 400
 
 _MEASURES = {
     "min_recall": "recall",
@@ -28,7 +28,7 @@ _MEASURES = {
 }
 
 
-def rungs_to_try(sweep: Sweep, rule: Rule) -> Floats:
+def candidate_scores(sweep: Sweep, objective: Objective) -> Floats:
     """Descending scores, from infinity, among which is the best of all thresholds.
 
     Lowering a threshold past negatives alone helps no goal and no limit, unless flagging them pays,
@@ -36,15 +36,15 @@ def rungs_to_try(sweep: Sweep, rule: Rule) -> Floats:
     time, and only each run's winners and an even spread are kept. Some negatives' scores, thickest
     at the top, mark how far a threshold can go between the positives and be about as good.
     """
-    costs, positives = rule.costs, sweep.positives
+    costs, positives = objective.costs, sweep.positives
     ends = np.array([sweep.highest, np.inf])
     if np.any(costs.fp < costs.tn):
         return np.unique(np.concatenate([sweep.negatives.values, positives.values, ends]))[::-1]
     negatives, step = sweep.negatives, sweep.sampling.step
     one = negatives.all_squares / negatives.cases
-    flagged = (np.geomspace(one, negatives.cases, NEGATIVE_RUNGS) / step).round() * step
+    flagged = (np.geomspace(one, negatives.cases, NEGATIVE_CANDIDATES) / step).round() * step
     ends = np.append(ends, negatives.at_ranks(negatives.cases - flagged))
-    every = positives.values if costs.has_column else positives.distinct(MOST_RUNGS)
+    every = positives.values if costs.has_column else positives.distinct(MOST_CANDIDATES)
     if every is not None:
         return np.union1d(every, ends)[::-1]
 
@@ -52,21 +52,23 @@ def rungs_to_try(sweep: Sweep, rule: Rule) -> Floats:
         tp, fp = steps.tp[::-1], steps.fp[::-1]
         extra = np.asarray(tp * (costs.tp - costs.fn) + fp * (costs.fp - costs.tn), np.float64)
         tally = Tally(tp, fp, extra, positives.cases, sweep.negatives.cases)
-        gaps = shortfalls(rule.limits, tally, sweep.cases)
+        gaps = shortfalls(objective.limits, tally, sweep.cases)
         nearest = [
             *_nearest_within_others(gaps).values(),
             *(int(gap.argmin()) for gap in gaps.values()),
         ]
-        return steps.score[::-1][[best_rung(rule, tally, sweep.cases), *nearest]]
+        return steps.score[::-1][[best_candidate(objective, tally, sweep.cases), *nearest]]
 
-    spread = positives.at_ranks(np.linspace(0, positives.cases - sweep.sampling.step, MOST_RUNGS))
+    spread = positives.at_ranks(
+        np.linspace(0, positives.cases - sweep.sampling.step, MOST_CANDIDATES)
+    )
     return np.unique(np.concatenate([*sweep.map_steps(winners), spread, ends]))[::-1]
 
 
-def merit(rule: Rule, tally: Tally) -> Floats:
+def merit(objective: Objective, tally: Tally) -> Floats:
     """The goal at each rung, higher being better; -1 for a precision that is undefined."""
     tp, fp = tally.tp, tally.fp
-    match rule.goal:
+    match objective.goal:
         case "cost":
             return -tally.extra_cost
         case "recall":
@@ -78,7 +80,7 @@ def merit(rule: Rule, tally: Tally) -> Floats:
         case "accuracy":
             return _share(tp - fp + tally.negatives, tally.positives + tally.negatives)
         case "f1" | "triage":
-            weight = rule.beta**2
+            weight = objective.beta**2
             return _share((1 + weight) * tp, tp + fp + weight * tally.positives)
 
 
@@ -110,27 +112,27 @@ def is_allowed(limits: Limits, tally: Tally, cases: float) -> Mask:
     return allowed(shortfalls(limits, tally, cases).values(), len(tally.tp))
 
 
-def best_rung(rule: Rule, tally: Tally, cases: float) -> int:
+def best_candidate(objective: Objective, tally: Tally, cases: float) -> int:
     """Among equals, the one that flags fewest. If none is allowed, the nearest to being so."""
-    values, gaps = merit(rule, tally), shortfalls(rule.limits, tally, cases)
+    values, gaps = merit(objective, tally), shortfalls(objective.limits, tally, cases)
     if gaps:
         is_allowed = allowed(gaps.values(), len(values))
         if not is_allowed.any():
             return int(np.argmin(sum(np.maximum(gap, 0) for gap in gaps.values())))
         values = np.where(is_allowed, values, -np.inf)
     best = values.max()
-    equals = np.flatnonzero(values >= best - 4e-16 * max(abs(best), rule.goal == "youden"))
+    equals = np.flatnonzero(values >= best - 4e-16 * max(abs(best), objective.goal == "youden"))
     # At the same precision, catching more is better.
-    return int(equals[np.argmax(tally.tp[equals])] if rule.goal == "precision" else equals[0])
+    return int(equals[np.argmax(tally.tp[equals])] if objective.goal == "precision" else equals[0])
 
 
 def _nearest_within_others(gaps: dict[str, Floats]) -> dict[str, int]:
     """For each limit, the rung nearest to it among those that meet all the others."""
     found = {}
     for name, gap in gaps.items():
-        rungs = allowed((other for key, other in gaps.items() if key != name), len(gap))
-        if rungs.any():
-            found[name] = int(np.argmin(np.where(rungs, gap, np.inf)))
+        candidates = allowed((other for key, other in gaps.items() if key != name), len(gap))
+        if candidates.any():
+            found[name] = int(np.argmin(np.where(candidates, gap, np.inf)))
     return found
 
 
@@ -161,67 +163,67 @@ def check_possible(limits: Limits, tally: Tally, cases: float) -> None:
     )
 
 
-def held_out(ladder: Ladder, whole: Tally, pick: Callable[[Tally], int]) -> Tally:
+def held_out(grid: ThresholdGrid, whole: Tally, pick: Callable[[Tally], int]) -> Tally:
     """Choose on four fifths of the cases and count on the rest, pooled over the folds.
 
     Gives a tally of one rung. Small files are dealt several times, to steady it.
     """
-    lots = len(ladder.negatives.cases) + len(ladder.positives.cases)
+    lots = len(grid.negatives.cases) + len(grid.positives.cases)
     repeats = int(np.clip(min(40_000 // len(whole.tp), 1_000_000 // lots), 1, 20))
     rng = np.random.default_rng(SEED)
     tp, fp, cost = 0, 0, 0.0
     for _ in range(repeats):
-        for fold in ladder.folds(FOLDS, rng):
+        for fold in grid.folds(FOLDS, rng):
             at = pick(whole - fold)
             tp, fp, cost = tp + fold.tp.item(at), fp + fold.fp.item(at), cost + fold.extra_cost[at]
     pooled = np.array([tp]), np.array([fp]), np.array([cost / repeats])
     return Tally(*pooled, whole.positives * repeats, whole.negatives * repeats)
 
 
-def about_as_good(rule: Rule, ladder: Ladder, whole: Tally, best: int) -> tuple[int, int]:
+def about_as_good(
+    objective: Objective, grid: ThresholdGrid, whole: Tally, best: int
+) -> tuple[int, int]:
     """The first and last allowed rung that a paired 95% test cannot tell from the best one.
 
     Near the best, every goal is a sum over the flagged cases. Two rungs differ by the cases between
     them, which gives the difference and its standard error.
     """
-    value = float(merit(rule, whole)[best])
-    if rule.goal == "cost":
+    value = float(merit(objective, whole)[best])
+    if objective.goal == "cost":
         gain = -whole.extra_cost
-        variances = ladder.variances_from(
-            best, ladder.negatives.extra_cost, ladder.positives.extra_cost
-        )
+        variances = grid.variances_from(best, grid.negatives.extra_cost, grid.positives.extra_cost)
     else:
         catch, alarm = {
             "recall": (1, 0),
             "accuracy": (1, -1),
             "youden": (1 / whole.positives, -1 / whole.negatives),
             "precision": (1 - value, -value),
-            "f1": (1 + rule.beta**2 - value, -value),
-        }[rule.goal]
+            "f1": (1 + objective.beta**2 - value, -value),
+        }[objective.goal]
         gain = np.asarray(catch * whole.tp + alarm * whole.fp, np.float64)
-        variances = ladder.variances_from(best, alarm, catch)
+        variances = grid.variances_from(best, alarm, catch)
     is_close = gain[best] - gain <= Z95 * np.sqrt(variances)
-    gaps = shortfalls(rule.limits, whole, whole.positives + whole.negatives)
+    gaps = shortfalls(objective.limits, whole, whole.positives + whole.negatives)
     is_close &= allowed(gaps.values(), len(gain))
-    is_close[0] &= rule.goal != "precision"
+    is_close[0] &= objective.goal != "precision"
     is_close[best] = True
     close = np.flatnonzero(is_close)
     return int(close[0]), int(close[-1])
 
 
 def close_thresholds(
-    rule: Rule, sweep: Sweep, ladder: Ladder, whole: Tally, best: int
+    objective: Objective, sweep: Sweep, grid: ThresholdGrid, whole: Tally, best: int
 ) -> tuple[float, float]:
     """The lowest and highest threshold that is about as good.
 
     The ends of a rough range need few digits, so each gives up a few rungs for them. A share of
     the range's width would not do: scores crowd together near 0.
     """
-    first, last = about_as_good(rule, ladder, whole, best)
+    first, last = about_as_good(objective, grid, whole, best)
     slack = (last - first) // 50
 
     def shortest(lower: int, higher: int) -> float:
-        low, high = (flagging_from(sweep, float(ladder.scores[at])) for at in (lower, higher))
+        low, high = (flagging_from(sweep, float(grid.scores[at])) for at in (lower, higher))
         return shortest_between(math.nextafter(low, -math.inf), high) if low < high else low
 
     return shortest(last, max(last - slack, best)), shortest(min(first + slack, best), first)

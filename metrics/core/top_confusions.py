@@ -13,7 +13,7 @@ RARELY_FOUND = 0.2
 
 
 @dataclass(frozen=True)
-class Mixup:
+class Confusion:
     actual: int
     predicted: int
     cases: float
@@ -29,13 +29,13 @@ class FoldedMatrix:
     right_among_rest: float
 
 
-def commonest_mixups(confusion: Amounts, most: int) -> list[Mixup]:
+def most_common(confusion: Amounts, most: int) -> list[Confusion]:
     actual, answered = np.nonzero(confusion)
     actual, answered = actual[actual != answered], answered[actual != answered]
     cases = confusion[actual, answered]
     shares = cases / confusion.sum(1)[actual]
     return [
-        Mixup(int(actual[at]), int(answered[at]), cases.item(at), float(shares[at]))
+        Confusion(int(actual[at]), int(answered[at]), cases.item(at), float(shares[at]))
         for at in np.lexsort((-shares, -cases))[:most]
     ]
 

@@ -12,13 +12,13 @@ from ..core.memo import Memo
 from ..core.messages import InputError, Question, listed, quoted
 from ..core.option_names import option
 from ..core.predictions import Predictions
-from ..core.study_design import Design
-from .encode.extraction import Extracted, SavedModel, extract
+from ..core.study_design import StudyDesign
+from .encode.extraction import Extracted, ModelSource, extract
 from .encode.pooling import check_one_value, pooled_rows
-from .encode.study_design import Arranged, Cases, cases_of, left_out_rows
+from .encode.study_design import Cases, Study, cases_of, left_out_rows
 from .formats.sources import FileRecord, Source
-from .options import ALL, NONE, POOLED, Choices
-from .parsed_files import Table, columns, load, preview
+from .options import ALL, NONE, POOLED, ReadOptions
+from .parsed_files import ParsedFiles, columns, load, preview
 from .roles.families import keys_and_affix
 from .roles.guessing import find_layout, layout_of_label
 from .roles.layout import Layout, Reason
@@ -28,13 +28,13 @@ from .table.names import unique_names
 from .table.numerals import parse_numbers, read_numbers
 
 __all__ = [
-    "Choices",
     "Dataset",
     "FileRecord",
+    "ParsedFiles",
     "Progress",
+    "ReadOptions",
     "Reason",
     "Source",
-    "Table",
     "columns",
     "guess_roles",
     "interpret",
@@ -46,22 +46,22 @@ __all__ = [
 @dataclass(frozen=True, eq=False)
 class Dataset:
     predictions: Predictions
-    table: Table
-    roles: Choices  # as they were settled, guesses included
+    table: ParsedFiles
+    roles: ReadOptions  # as they were settled, guesses included
     reasons: Sequence[Reason]  # what became of each column
-    alternatives: dict[str, tuple[str, ...]]  # what `Choices.answered` can switch to, by option
+    alternatives: dict[str, tuple[str, ...]]  # what `ReadOptions.answered` can switch to, by option
     summary: list[tuple[str, str]]  # how the files were read: ("Truth", "y_true"), …
     other_columns: list[str]  # the columns that have no role
     _grid: Grid = field(repr=False)
-    arranged: Arranged = field(repr=False)
-    saved: tuple[SavedModel, ...] = field(default=(), repr=False)  # beside the models
+    study: Study = field(repr=False)
+    saved: tuple[ModelSource, ...] = field(default=(), repr=False)  # beside the models
     # Of a multilabel file with no label chosen. The rows and the grid are then the first label's.
-    all_labels: "AllLabels | None" = field(default=None, repr=False)
+    all_labels: "LabelDatasets | None" = field(default=None, repr=False)
     lists_labels: bool = False  # whether each cell of the truth lists its row's labels
 
     @property
-    def design(self) -> Design:
-        return self.arranged.design
+    def design(self) -> StudyDesign:
+        return self.study.design
 
     @property
     def positive(self) -> str | None:
@@ -84,9 +84,9 @@ class Dataset:
         """With another part of the split in place of the one reported on. None pools them all."""
         if name == self.design.reported_on:
             return self
-        return replace(self, predictions=self.arranged.part(name))
+        return replace(self, predictions=self.study.part(name))
 
-    def reading_of(self, label: str | None, asked: Choices) -> Choices:
+    def reading_of(self, label: str | None, asked: ReadOptions) -> ReadOptions:
         """For another label or, with None, for all. No column of one label's own carries over."""
         if self.all_labels:
             return replace(asked, label=label)
@@ -99,7 +99,7 @@ class Dataset:
     def column(self, name: str, role: str) -> pa.ChunkedArray:
         """A column's values as saved, for each row of `predictions`."""
         name = self._existing(name, role)
-        if pooled := self.arranged.pooled:
+        if pooled := self.study.pooled:
             check_one_value(self._grid, pooled, self.predictions, name, role)
         return self._grid.column(name, self.predictions.source_rows)
 
@@ -121,8 +121,8 @@ class Dataset:
         pooled subject: with what its rows have in common, and its pooled output.
         """
         at = None if positions is None else np.asarray(positions, np.int64)
-        if at is not None and (pooled := self.arranged.pooled):
-            return pooled_rows(self._grid, pooled, self.arranged.whole, at)
+        if at is not None and (pooled := self.study.pooled):
+            return pooled_rows(self._grid, pooled, self.study.whole, at)
         return self._grid.read(self._grid.columns, at)
 
     def sampled(self, name: str, role: str) -> Column:
@@ -131,7 +131,7 @@ class Dataset:
 
     def left_out(self) -> Ints:
         """The positions of the rows that could not be judged."""
-        return left_out_rows(self.arranged, self.predictions, self._grid.length)
+        return left_out_rows(self.study, self.predictions, self._grid.length)
 
     def unmatched_rows(self, column: str) -> pa.Table | None:
         """The rows of this column's file, or stacked model, that are not among `rows`."""
@@ -150,27 +150,29 @@ class Dataset:
 
 
 @dataclass(frozen=True, eq=False)
-class AllLabels:
+class LabelDatasets:
     datasets: Mapping[str, Dataset]
     cases: Cases
     model_names: Sequence[str]
     remember: Memo = field(default_factory=Memo, repr=False)
 
 
-def interpret(table: Table, choices: Choices, progress: Progress | None = None) -> Dataset:
+def interpret(
+    table: ParsedFiles, read_options: ReadOptions, progress: Progress | None = None
+) -> Dataset:
     """Give the columns their roles and check the values."""
     progress = progress or no_progress
-    source = table.grid(choices)
-    layout = find_layout(source, choices, progress)
+    source = table.grid(read_options)
+    layout = find_layout(source, read_options, progress)
     if layout.doubt is not None:
         raise layout.doubt
     # Where nothing but labels is listed, a row of empty cells is a case that has none.
     if source.with_empty_rows and layout.lists_labels and not (layout.scores or layout.unused):
         source = source.with_empty_rows()
-        layout = find_layout(source, choices, progress)
+        layout = find_layout(source, read_options, progress)
     with naming(layout.label if layout.is_one_of_all else None):
         first = extract(source, layout, progress)
-    dataset = dataset_of(table, choices, layout, first)
+    dataset = dataset_of(table, read_options, layout, first)
     if not layout.is_one_of_all:
         return dataset
     datasets = {layout.labels[0]: dataset}
@@ -179,12 +181,12 @@ def interpret(table: Table, choices: Choices, progress: Progress | None = None) 
         with naming(label):
             own = layout_of_label(layout, label)
             datasets[label] = dataset_of(
-                table, choices, own, extract(source, own, no_progress, first)
+                table, read_options, own, extract(source, own, no_progress, first)
             )
-    return of_all_labels(datasets, choices)
+    return of_all_labels(datasets, read_options)
 
 
-def of_all_labels(datasets: Mapping[str, Dataset], asked: Choices) -> Dataset:
+def of_all_labels(datasets: Mapping[str, Dataset], asked: ReadOptions) -> Dataset:
     first = next(iter(datasets.values()))
     for label, each in datasets.items():
         if not each.predictions.is_binary:
@@ -201,7 +203,7 @@ def of_all_labels(datasets: Mapping[str, Dataset], asked: Choices) -> Dataset:
                 "label",
                 [*datasets],
             )
-    cases = cases_of([(each.predictions, each.arranged) for each in datasets.values()])
+    cases = cases_of([(each.predictions, each.study) for each in datasets.values()])
     models = zip(*(each.predictions.models for each in datasets.values()), strict=True)
     names = unique_names([_common_name([model.name for model in alike]) for alike in models])
     reasons = zip(*(each.reasons for each in datasets.values()), strict=True)
@@ -221,7 +223,7 @@ def of_all_labels(datasets: Mapping[str, Dataset], asked: Choices) -> Dataset:
             set(first.other_columns).intersection(*(d.other_columns for d in datasets.values())),
             key=first.other_columns.index,
         ),
-        all_labels=AllLabels(datasets, cases, names),
+        all_labels=LabelDatasets(datasets, cases, names),
     )
 
 
@@ -244,25 +246,27 @@ def naming(label: str | None) -> Iterator[None]:
         raise InputError(f"For the label {quoted(label)}: {error.sentence}") from None
 
 
-def dataset_of(table: Table, choices: Choices, layout: Layout, extracted: Extracted) -> Dataset:
-    predictions, arranged, grid, stack, saved, _ = extracted
+def dataset_of(
+    table: ParsedFiles, read_options: ReadOptions, layout: Layout, extracted: Extracted
+) -> Dataset:
+    predictions, study, grid, stack, saved, _ = extracted
     roles = replace(
-        _settled(choices, layout),
-        sheet=table.sheet(choices),
+        _settled(read_options, layout),
+        sheet=table.sheet(read_options),
         positive=predictions.positive,
-        model_column=stack.column if stack else choices.model_column,
-        report_on=arranged.design.reported_on or choices.report_on,
+        model_column=stack.column if stack else read_options.model_column,
+        report_on=study.design.reported_on or read_options.report_on,
     )
     free = (None, "split", "subject")  # those two can still be grouped by
-    others = [c.name for c in layout.cast.columns if layout.cast.role_of(c) in free]
+    others = [c.name for c in layout.assignment.columns if layout.assignment.role_of(c) in free]
     labels = (*layout.labels, NONE) if layout.lists_labels else layout.labels
     switches = {"sheet": table.sheets if roles.sheet else (), "label": labels}
     if stack and stack.all_models:
         switches["model"] = (*stack.all_models, POOLED)
-    if arranged.split and len(arranged.split.kinds) > 1:
-        switches["report_on"] = (*arranged.split.kinds, ALL)
+    if study.split and len(study.split.kinds) > 1:
+        switches["report_on"] = (*study.split.kinds, ALL)
     alternatives = {name: values for name, values in switches.items() if values}
-    summary = _summary(roles, layout, table.encoding(choices))
+    summary = _summary(roles, layout, table.encoding(read_options))
     return Dataset(
         predictions,
         table,
@@ -272,39 +276,41 @@ def dataset_of(table: Table, choices: Choices, layout: Layout, extracted: Extrac
         summary,
         others,
         grid,
-        arranged,
+        study,
         saved,
         lists_labels=layout.lists_labels,
     )
 
 
-def guess_roles(table: Table, choices: Choices) -> tuple[Choices, Sequence[Reason]]:
+def guess_roles(
+    table: ParsedFiles, read_options: ReadOptions
+) -> tuple[ReadOptions, Sequence[Reason]]:
     """The roles that can be told, and why. Never raises: it feeds the picker."""
     with suppress(InputError):
-        layout = find_layout(table.grid_to_show(choices), choices)
-        roles = _settled(choices, layout)
+        layout = find_layout(table.grid_to_show(read_options), read_options)
+        roles = _settled(read_options, layout)
         if layout.is_one_of_all:  # or an answer would hold the reading to the first label
-            roles = _but_for_label(roles, choices, layout.lists_labels)
+            roles = _but_for_label(roles, read_options, layout.lists_labels)
         return roles, layout.reasons
-    return choices, []
+    return read_options, []
 
 
-def _settled(choices: Choices, layout: Layout) -> Choices:
+def _settled(read_options: ReadOptions, layout: Layout) -> ReadOptions:
     roles = replace(
-        choices,
-        truth=layout.truth or choices.truth,
-        count=layout.count or choices.count,
-        label=layout.label or choices.label,
-        split=layout.only("split") or choices.split,
-        weight=layout.only("weight") or choices.weight,
-        subject=layout.only("subject") or choices.subject,
+        read_options,
+        truth=layout.truth or read_options.truth,
+        count=layout.count or read_options.count,
+        label=layout.label or read_options.label,
+        split=layout.only("split") or read_options.split,
+        weight=layout.only("weight") or read_options.weight,
+        subject=layout.only("subject") or read_options.subject,
     )
     return (
         replace(roles, score=layout.scores, predicted=layout.predicted) if layout.models else roles
     )
 
 
-def _but_for_label(roles: Choices, asked: Choices, shares_truth: bool) -> Choices:
+def _but_for_label(roles: ReadOptions, asked: ReadOptions, shares_truth: bool) -> ReadOptions:
     return replace(
         roles,
         label=None,
@@ -315,7 +321,7 @@ def _but_for_label(roles: Choices, asked: Choices, shares_truth: bool) -> Choice
     )
 
 
-def _summary(roles: Choices, layout: Layout, encoding: str | None) -> list[tuple[str, str]]:
+def _summary(roles: ReadOptions, layout: Layout, encoding: str | None) -> list[tuple[str, str]]:
     shown = roles.model if layout.only("model_column") and roles.model else ()
     parts: dict[str, Sequence[str | None]] = {
         "Sheet": [roles.sheet],

@@ -14,15 +14,15 @@ from ..core.option_names import option
 from ..core.predictions import MAX_CLASSES, Predictions
 from .dataset import Dataset, naming, of_all_labels
 from .encode.assemble import assemble
-from .encode.extraction import SavedModel
-from .encode.study_design import DesignColumns, arrange
+from .encode.extraction import ModelSource
+from .encode.study_design import DesignColumns, apply_design
 from .encode.usable_rows import Output
 from .encode.weights import Weights
 from .formats.frames import as_text, shield
 from .formats.sources import FileRecord
 from .joins.subjects import Subjects
-from .options import Choices
-from .parsed_files import Table
+from .options import ReadOptions
+from .parsed_files import ParsedFiles
 from .roles.families import keys_and_affix
 from .roles.layout import ModelColumns
 from .table.buffers import from_numpy
@@ -42,7 +42,7 @@ def from_arrays(
     y_score: Any = None,
     y_pred: Any = None,
     *,
-    choices: Choices = Choices(),  # noqa: B008 - it is frozen
+    read_options: ReadOptions = ReadOptions(),  # noqa: B008 - it is frozen
     count: Any = None,
     sample_weight: Any = None,
     subject: Any = None,
@@ -60,8 +60,8 @@ def from_arrays(
         raise InputError("Give scores (y_score), predicted labels (y_pred), or both.")
     truth = encode_labels(_without_one_hot(y_true), "y_true")
     rows, columns, costs = len(truth.codes), columns or {}, costs or {}
-    if len(truth.names) <= 2 and choices.classes is None:
-        y_score = _split_models(y_score, truth, choices)
+    if len(truth.names) <= 2 and read_options.classes is None:
+        y_score = _split_models(y_score, truth, read_options)
     scores = by_model(y_score, "y_score")
     labels = by_model(y_pred, next(iter(scores)) if len(scores) == 1 else "y_pred", rename=True)
     design = {"count": count, "sample_weight": sample_weight, "subject": subject, "split": split}
@@ -70,23 +70,23 @@ def from_arrays(
             check_index(y_true, values, name)
     outputs = [_output(name, scores.get(name), labels.get(name), truth) for name in scores | labels]
     counts = None if count is None else ("count", _one_column(count, "count", rows))
-    usable, recipes = assemble(truth, outputs, choices, counts)
+    usable, transforms = assemble(truth, outputs, read_options, counts)
     design_columns = (
-        like.arranged.columns if like else _design_columns(sample_weight, subject, split, rows)
+        like.study.columns if like else _design_columns(sample_weight, subject, split, rows)
     )
-    predictions, arranged = arrange(usable, design_columns, choices, row_by_position)
+    predictions, study = apply_design(usable, design_columns, read_options, row_by_position)
 
     grid = like._grid if like else _other_columns(columns, costs, rows)
     models = [
         _model_columns(each, scores.get(each.name), labels.get(each.name)) for each in outputs
     ]
     roles = _settled(
-        replace(choices, positive=predictions.positive), y_true, scores, labels, design
+        replace(read_options, positive=predictions.positive), y_true, scores, labels, design
     )
     kept = [y_true, *(v for each in (scores, labels, design, columns) for v in each.values())]
-    table = Table([FileRecord(NAME, _Digest(arranged.whole, [*map(shield, kept)]))], ())
-    saved = tuple(map(SavedModel, models, recipes))
-    return Dataset(predictions, table, roles, (), {}, [], grid.columns, grid, arranged, saved)
+    table = ParsedFiles([FileRecord(NAME, _Digest(study.whole, [*map(shield, kept)]))], ())
+    saved = tuple(map(ModelSource, models, transforms))
+    return Dataset(predictions, table, roles, (), {}, [], grid.columns, grid, study, saved)
 
 
 def _other_columns(columns: Mapping[str, Any], costs: Mapping[str, Any], rows: int) -> MemoryGrid:
@@ -131,12 +131,12 @@ def _model_columns(output: Output, scores: Any, labels: Any) -> ModelColumns:
 
 
 def _settled(
-    choices: Choices,
+    read_options: ReadOptions,
     y_true: Any,
     scores: Mapping[str, Any],
     labels: Mapping[str, Any],
     design: Mapping[str, Any],
-) -> Choices:
+) -> ReadOptions:
     """The columns to look for in a file of new predictions. With no name, they are guessed there.
 
     Counts and weights are never left to a guess, since going without would change every number.
@@ -151,7 +151,7 @@ def _settled(
         return None if design[keyword] is None else _own_name(design[keyword]) or keyword
 
     return replace(
-        choices,
+        read_options,
         truth=_own_name(y_true),
         score=outputs(scores),
         predicted=outputs(labels),
@@ -316,12 +316,12 @@ def _without_one_hot(y_true: Any) -> Any:
     return y_true.argmax(axis=1) if is_one_hot.all() else y_true
 
 
-def _split_models(y_score: Any, truth: Labels, choices: Choices) -> Any:
+def _split_models(y_score: Any, truth: Labels, read_options: ReadOptions) -> Any:
     """A data frame holds a score of each model, unless it has a column for each class."""
     titles = {c: Name.of(c) for c in titles_of(y_score) if isinstance(c, str)}
     if len(titles) < 2:
         return y_score
-    if choices.score_kind == "positive":
+    if read_options.score_kind == "positive":
         return named_columns(y_score)
     rows = as_numbers(y_score, "y_score", len(truth.codes))
     is_known = np.isfinite(rows).all(axis=1)
@@ -427,12 +427,14 @@ def is_multilabel(y_true: Any) -> bool:
 
 
 def from_matrices(
-    y_true: Any, y_score: Any, y_pred: Any, *, choices: Choices, **shared: Any
+    y_true: Any, y_score: Any, y_pred: Any, *, read_options: ReadOptions, **shared: Any
 ) -> Dataset:
     """`shared` holds the other arguments of `from_arrays`."""
     truths = _columns(y_true, "y_true")
     titles = [str(title) for title in titles_of(y_true)]
-    labels = choices.stated_classes or _label_keys(titles) or tuple(map(str, range(len(truths))))
+    labels = (
+        read_options.stated_classes or _label_keys(titles) or tuple(map(str, range(len(truths))))
+    )
     if not len(labels) == len({*labels}) == len(truths) <= MAX_CLASSES:
         raise InputError(
             f"'y_true' has {len(truths):,} columns. Each needs a name of its own in "
@@ -456,14 +458,14 @@ def from_matrices(
     answers = in_label_order(y_pred, next(iter(scores)) if len(scores) == 1 else "y_pred")
     for name, values in (shared | shared.get("columns", {}) | shared.get("costs", {})).items():
         check_index(y_true, values, name)
-    choices, parts = replace(choices, classes=None), dict[str, Dataset]()
+    read_options, parts = replace(read_options, classes=None), dict[str, Dataset]()
     for at, label in enumerate(labels):
         with naming(label):
             part = from_arrays(
                 truths[at],
                 {name: columns[at] for name, columns in scores.items()} or None,
                 {name: columns[at] for name, columns in answers.items()} or None,
-                choices=choices,
+                read_options=read_options,
                 like=next(iter(parts.values()), None),
                 **shared,
             )
@@ -473,8 +475,8 @@ def from_matrices(
     def digest() -> str:
         return hashlib.sha256(repr([labels, *(f.sha256 for f in files)]).encode()).hexdigest()
 
-    table = Table([FileRecord(NAME, digest)], ())
-    return of_all_labels({k: replace(each, table=table) for k, each in parts.items()}, choices)
+    table = ParsedFiles([FileRecord(NAME, digest)], ())
+    return of_all_labels({k: replace(each, table=table) for k, each in parts.items()}, read_options)
 
 
 def _matrix(values: Any, name: str) -> Floats:

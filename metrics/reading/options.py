@@ -19,7 +19,7 @@ REPEATABLE = ("score", "predicted", "id", "classes", "model", "ignore_label")
 
 
 @dataclass(frozen=True)
-class Choices:
+class ReadOptions:
     """Each field is a command-line option. None leaves it to be guessed."""
 
     truth: str | None = None
@@ -54,11 +54,11 @@ class Choices:
         names = self.classes or ()
         return tuple(names[0].split(",")) if len(names) == 1 else names
 
-    def answered(self, option: str, answer: str | None) -> "Choices":
+    def answered(self, option: str, answer: str | None) -> "ReadOptions":
         """These choices with one of a `Question`'s answers, or one of `Dataset.alternatives`."""
         settled: dict[str, Any] = {option: (answer,) if option in REPEATABLE else answer}
         if option == "sheet":  # another table, to which no earlier choice applies
-            return Choices(**settled, encoding=self.encoding)
+            return ReadOptions(**settled, encoding=self.encoding)
         if option == "label":
             settled |= {"truth": None, "score": None, "predicted": None, "positive": None}
         return replace(self, **settled)

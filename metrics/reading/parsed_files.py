@@ -16,7 +16,7 @@ from ..core.option_names import option
 from ..core.predictions import MAX_MODELS
 from .formats.sources import FileRecord, Source, codec_of, decoding, read_source
 from .joins.files import join, side_by_side, stack_splits
-from .options import Choices
+from .options import ReadOptions
 from .roles.guessing import find_layout
 from .roles.indicators import with_items
 from .table.grid import Grid, Progress, Sheets, no_progress
@@ -50,7 +50,7 @@ class _Parsed(NamedTuple):
         return _Parsed.of(self.source, codec)
 
 
-class Table:
+class ParsedFiles:
     def __init__(self, files: Sequence[FileRecord], parsed: Sequence[_Parsed]) -> None:
         self.files = tuple(files)
         self.name = ", ".join(file.name for file in files)
@@ -72,75 +72,79 @@ class Table:
         """Where there is one file, and it holds one table."""
         return self._parsed[0].sheets.get("") if len(self._parsed) == 1 else None
 
-    def with_files_of(self, other: "Table") -> "Table":
+    def with_files_of(self, other: "ParsedFiles") -> "ParsedFiles":
         _check_number(len(self.files) + len(other.files))
-        return Table([*self.files, *other.files], [*self._parsed, *other._parsed])
+        return ParsedFiles([*self.files, *other.files], [*self._parsed, *other._parsed])
 
-    def is_half_of(self, other: "Table") -> bool:
+    def is_half_of(self, other: "ParsedFiles") -> bool:
         """Whether neither can be read alone, and one lacks either a truth or anything else."""
-        doubts = [find_layout(t.grid_to_show(Choices()), Choices()).doubt for t in (self, other)]
+        doubts = [
+            find_layout(t.grid_to_show(ReadOptions()), ReadOptions()).doubt for t in (self, other)
+        ]
         lacks = any(not isinstance(d, Question) or d.option == "truth" for d in doubts)
         is_same = [file.sha256 for file in self.files] == [file.sha256 for file in other.files]
         return all(doubts) and lacks and not is_same
 
-    def encoding(self, choices: Choices) -> str | None:
+    def encoding(self, read_options: ReadOptions) -> str | None:
         """Of the text under these choices. None for UTF-8, and for formats that are not text."""
-        used = (name for each in self._decoded(choices) for name in each.encodings)
+        used = (name for each in self._decoded(read_options) for name in each.encodings)
         return ", ".join(dict.fromkeys(used)) or None
 
-    def sheet(self, choices: Choices) -> str | None:
+    def sheet(self, read_options: ReadOptions) -> str | None:
         """The chosen sheet, or else the only one that holds predictions. None: several, as one."""
-        contents = self._contents(choices)
-        if choices.sheet is not None:
+        contents = self._contents(read_options)
+        if read_options.sheet is not None:
             known = [name for each in contents for name in each if name]
-            if choices.sheet not in known:
+            if read_options.sheet not in known:
                 remedy = f"Choose {listed(known, 'or')} with" if known else "Leave out"
                 raise InputError(
-                    f"There is no sheet {quoted(choices.sheet)}. {remedy} {option('sheet')}."
+                    f"There is no sheet {quoted(read_options.sheet)}. {remedy} {option('sheet')}."
                 )
-            return choices.sheet
+            return read_options.sheet
         if not (sheets := _sheet_names(contents)):
             return None
         book = next(each for each in contents if len(each) > 1)
-        usable = _usable(book, choices)
+        usable = _usable(book, read_options)
         if len(usable) != 1 and len(contents) == 1:
             with suppress(InputError):
-                if find_layout(_joined_sheets(book, choices), choices).doubt is None:
+                if find_layout(_joined_sheets(book, read_options), read_options).doubt is None:
                     return None
         if len(usable) != 1:
             raise Question("Which sheet holds the predictions?", "sheet", usable or sheets)
         return usable[0]
 
-    def grid(self, choices: Choices) -> Grid:
+    def grid(self, read_options: ReadOptions) -> Grid:
         """The one table that the files make under these choices."""
 
         def joined() -> Grid:
-            contents, sheet = self._contents(choices), self.sheet(choices)
+            contents, sheet = self._contents(read_options), self.sheet(read_options)
             grids = _grids(contents, sheet)
             if sheet is None and self.sheets:
-                grids = [_joined_sheets(contents[0], choices)]
-            return with_items(grids[0] if len(grids) == 1 else join(grids, choices), choices)
+                grids = [_joined_sheets(contents[0], read_options)]
+            return with_items(
+                grids[0] if len(grids) == 1 else join(grids, read_options), read_options
+            )
 
-        return self.remember("grid", choices, joined, keep=1)
+        return self.remember("grid", read_options, joined, keep=1)
 
-    def grid_to_show(self, choices: Choices) -> Grid:
+    def grid_to_show(self, read_options: ReadOptions) -> Grid:
         """Where the files cannot be joined yet, their first rows side by side."""
         contents = [each.sheets for each in self._parsed]
         with suppress(InputError):
-            contents = self._contents(choices)
-            return self.grid(choices)
-        grids = _grids(contents, choices.sheet)
+            contents = self._contents(read_options)
+            return self.grid(read_options)
+        grids = _grids(contents, read_options.sheet)
         shortest = np.arange(min(grid.length for grid in grids))
         return grids[0] if len(grids) == 1 else side_by_side(grids, [shortest] * len(grids))
 
-    def _decoded(self, choices: Choices) -> list[_Parsed]:
-        codec = codec_of(choices.encoding)
+    def _decoded(self, read_options: ReadOptions) -> list[_Parsed]:
+        codec = codec_of(read_options.encoding)
         return self.remember(
             "decoded", codec, lambda: [each.decoded_as(codec) for each in self._parsed], keep=1
         )
 
-    def _contents(self, choices: Choices) -> list[Sheets]:
-        return [each.sheets for each in self._decoded(choices)]
+    def _contents(self, read_options: ReadOptions) -> list[Sheets]:
+        return [each.sheets for each in self._decoded(read_options)]
 
 
 def _sheet_names(contents: Sequence[Sheets]) -> tuple[str, ...]:
@@ -151,13 +155,13 @@ def _grids(contents: Sequence[Sheets], sheet: str | None) -> list[Grid]:
     return [each.get(sheet or "") or next(iter(each.values())) for each in contents]
 
 
-def _usable(book: Sheets, choices: Choices) -> list[str]:
-    return [name for name, grid in book.items() if find_layout(grid, choices).doubt is None]
+def _usable(book: Sheets, read_options: ReadOptions) -> list[str]:
+    return [name for name, grid in book.items() if find_layout(grid, read_options).doubt is None]
 
 
-def _joined_sheets(book: Sheets, choices: Choices) -> Grid:
+def _joined_sheets(book: Sheets, read_options: ReadOptions) -> Grid:
     """The parts of a split, or else the truth on one sheet and the predictions on the other."""
-    usable = _usable(book, choices)
+    usable = _usable(book, read_options)
     grids = [copy(book[name]) for name in usable or book]
     for grid, name in zip(grids, usable or book, strict=True):
         grid.name = name
@@ -166,7 +170,7 @@ def _joined_sheets(book: Sheets, choices: Choices) -> Grid:
         return tables[0]
     if usable or len(tables) > 2:
         raise InputError(f"The sheets do not make one table. Choose one with {option('sheet')}.")
-    joined = join(tables, choices)
+    joined = join(tables, read_options)
     text = f"Neither sheet is complete on its own, so {listed(book)} were joined like two files."
     joined.notes.insert(0, Note("sheets-joined", text))
     return joined
@@ -174,7 +178,7 @@ def _joined_sheets(book: Sheets, choices: Choices) -> Grid:
 
 def load(
     sources: Sequence[Source], progress: Progress | None = None, encoding: str | None = None
-) -> Table:
+) -> ParsedFiles:
     """Parse the files. The result serves any number of `interpret` calls.
 
     Give the choices' `encoding` if it is known by now: in a wrong one, text may not parse at all.
@@ -184,7 +188,7 @@ def load(
     for index, (name, source) in enumerate(zip(_names(sources), sources, strict=True)):
         (progress or no_progress)(f"Reading {quoted(name)}", index / len(sources) or None)
         parsed.append(_Parsed.of(Source(name, source.content), encoding))
-    return Table([each.record for each in parsed], parsed)
+    return ParsedFiles([each.record for each in parsed], parsed)
 
 
 def _check_number(files: int) -> None:
@@ -208,14 +212,14 @@ def _names(sources: Sequence[Source]) -> list[str]:
     return [f"{name} ({n})" if names.count(name) > 1 else name for n, name in enumerate(names, 1)]
 
 
-def columns(table: Table, choices: Choices) -> list[str]:
+def columns(table: ParsedFiles, read_options: ReadOptions) -> list[str]:
     """The columns to pick from. Never raises."""
-    return list(table.grid_to_show(choices).columns)
+    return list(table.grid_to_show(read_options).columns)
 
 
-def preview(table: Table, choices: Choices, rows: int = 6) -> pa.Table:
+def preview(table: ParsedFiles, read_options: ReadOptions, rows: int = 6) -> pa.Table:
     """The first rows as saved. Never raises: a damaged file shows none."""
-    grid = table.grid_to_show(choices)
+    grid = table.grid_to_show(read_options)
     with suppress(InputError):
         return grid.read(grid.columns, np.arange(min(rows, grid.length)))
     return pa.table({name: pa.nulls(0) for name in grid.columns})

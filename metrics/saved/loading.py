@@ -10,8 +10,8 @@ from typing import Any
 from ..analysis.analysis import Analysis, read
 from ..analysis.options import request_from
 from ..analysis.request import Request
-from ..core.check import Gate
-from ..reading.dataset import Progress, Source, Table
+from ..core.check import CheckResult
+from ..reading.dataset import ParsedFiles, Progress, Source
 from ..reading.engines.routing import open_table
 from .format import AnySaved, read_saved
 from .restore import checked, restored
@@ -28,7 +28,7 @@ def opened(
 
 def loaded(
     sources: Sequence[Source], options: Mapping[str, Any], progress: Progress | None = None
-) -> tuple[Table, Request]:
+) -> tuple[ParsedFiles, Request]:
     request, using = request_from(options), options.get("using")
     saved = None if using is None else read_saved(Path(using))
     table = _table(sources, saved, options, progress)
@@ -41,7 +41,7 @@ def check(
     margin: float,
     options: Mapping[str, Any],
     progress: Progress | None = None,
-) -> tuple[Gate, Analysis]:
+) -> tuple[CheckResult, Analysis]:
     saved = read_saved(Path(against))
     return checked(saved, _table(sources, saved, options, progress), margin, options)
 
@@ -51,7 +51,7 @@ def _table(
     saved: AnySaved | None,
     options: Mapping[str, Any],
     progress: Progress | None,
-) -> Table:
+) -> ParsedFiles:
     usual = saved.request.reading.encoding if saved else None
     return open_table(sources, progress, options.get("encoding") or usual)
 

@@ -9,17 +9,17 @@ from ..analysis.analysis import Analysis
 from ..analysis.multilabel import Multilabel, why_unmet, with_cuts
 from ..analysis.options import chooses_threshold, overridden
 from ..analysis.request import Request
-from ..core.check import Doubt, Gate, gate, of_labels
+from ..core.check import CheckResult, Doubt, of_labels, run_checks
 from ..core.intervals import Estimate, undefined
 from ..core.messages import InputError, listed, quoted
 from ..core.objective import Costs, Limits
 from ..core.option_names import option
 from ..core.predictions import predicted
 from ..core.reference import Reference, cost_of_mistakes, standardized
-from ..reading.dataset import Table, columns
+from ..reading.dataset import ParsedFiles, columns
 from ..reading.encode.completeness import completeness
-from ..reading.encode.extraction import SavedModel
-from ..reading.options import ALL, NONE, Choices, ScoreKind
+from ..reading.encode.extraction import ModelSource
+from ..reading.options import ALL, NONE, ReadOptions, ScoreKind
 from ..reading.roles.indicators import choose_label
 from ..reading.roles.layout import ModelColumns
 from ..reading.table.labels import find_class
@@ -68,11 +68,13 @@ def saved_from(analysis: Analysis) -> AnySaved:
     return SavedLabels(_files(dataset.table), whole.model_name, dataset.size[0], labels, request)
 
 
-def is_its_data(saved: AnySaved, table: Table) -> bool:
+def is_its_data(saved: AnySaved, table: ParsedFiles) -> bool:
     return sorted(f.sha256 for f in saved.data) == sorted(f.sha256 for f in table.files)
 
 
-def restored(saved: AnySaved, table: Table, options: Mapping[str, Any] | None = None) -> Request:
+def restored(
+    saved: AnySaved, table: ParsedFiles, options: Mapping[str, Any] | None = None
+) -> Request:
     """With the saved threshold in force, unless `options` set or choose another."""
     options = options or {}
     saved = _narrowed(saved, options)
@@ -87,11 +89,11 @@ def restored(saved: AnySaved, table: Table, options: Mapping[str, Any] | None = 
             _check_same_decision(own.decision, whole.labels[label], given)
             request = _as_decided(saved, own.decision, whole.labels[label], request, options)
         return _against(saved, table, request, options)
-    reading, column = refitted(saved, request.reading, table, given)
+    reading, column = remapped(saved, request.reading, table, given)
     analysis = _of_saved_model(
         saved, Analysis(table, replace(request, reading=reading)), column, given
     )
-    if _source(analysis).recipe.names != saved.decision.steps and not given & _REREADING:
+    if _source(analysis).transform.names != saved.decision.steps and not given & _REREADING:
         analysis = _read_alike(saved, analysis)
     _check_same_decision(
         saved.decision, analysis, given | {"score"} if _is_guessed(saved) else given
@@ -108,7 +110,7 @@ def _narrowed(saved: AnySaved, options: Mapping[str, Any]) -> AnySaved:
 
 
 def _against(
-    saved: AnySaved, table: Table, request: Request, options: Mapping[str, Any]
+    saved: AnySaved, table: ParsedFiles, request: Request, options: Mapping[str, Any]
 ) -> Request:
     if is_its_data(saved, table):
         return request
@@ -169,8 +171,8 @@ def _as_decided(
 
 
 def checked(
-    saved: AnySaved, table: Table, margin: float = 0, options: Mapping[str, Any] | None = None
-) -> tuple[Gate, Analysis]:
+    saved: AnySaved, table: ParsedFiles, margin: float = 0, options: Mapping[str, Any] | None = None
+) -> tuple[CheckResult, Analysis]:
     saved = _narrowed(saved, options or {})
     analysis = Analysis(table, restored(saved, table, options))
     is_part_named = analysis.request.reading.report_on not in (None, ALL) or bool(
@@ -202,11 +204,11 @@ def _without_rivals(saved: Saved, analysis: Analysis) -> Analysis:
     return Analysis(analysis.dataset.table, request)
 
 
-def check_of(analysis: Analysis) -> tuple[AnySaved, Gate | InputError] | None:
+def check_of(analysis: Analysis) -> tuple[AnySaved, CheckResult | InputError] | None:
     """Where a saved analysis has met other data: the check at the saved settings, or why not."""
     request, table = analysis.request, analysis.dataset.table
 
-    def judge() -> tuple[AnySaved, Gate | InputError]:
+    def judge() -> tuple[AnySaved, CheckResult | InputError]:
         saved = parse_saved(request.against.encode(), "")
         with suppress(InputError):
             return saved, checked(saved, table)[0]
@@ -221,7 +223,7 @@ def check_of(analysis: Analysis) -> tuple[AnySaved, Gate | InputError] | None:
 
 def _gate(
     saved: Saved, analysis: Analysis, margin: float, is_part_named: bool, parts: int = 1
-) -> Gate:
+) -> CheckResult:
     reference, decision = saved.reference, saved.decision
     if (reference.threshold, reference.clear_below) != (decision.threshold, decision.clear_below):
         raise InputError(
@@ -243,12 +245,14 @@ def _gate(
     if shares is not None and sum(map(bool, rows.class_sizes)) > 1:
         found |= standardized(rows, analysis.model, new, shares, costs)
     doubts = [] if is_part_named else _part_doubts(reference, new, analysis)
-    return gate(reference, new, limits, margin, standardized=found, doubts=doubts, parts=parts)
+    return run_checks(
+        reference, new, limits, margin, standardized=found, doubts=doubts, parts=parts
+    )
 
 
 def _part_doubts(reference: Reference, new: Reference, analysis: Analysis) -> list[Doubt]:
     """Another part of a split may have stood in for the one that should be judged."""
-    split = analysis.dataset.arranged.split
+    split = analysis.dataset.study.split
     if split is None:
         return []
     if "test" in map(split.kind_of, split.labels.names) and "test" not in split.kinds.values():
@@ -258,20 +262,20 @@ def _part_doubts(reference: Reference, new: Reference, analysis: Analysis) -> li
     return ["other-part"] if (reference.part, new.part) == ("test", "validation") else []
 
 
-def _files(table: Table) -> tuple[DataFile, ...]:
+def _files(table: ParsedFiles) -> tuple[DataFile, ...]:
     return tuple(DataFile(file.name, file.sha256) for file in table.files)
 
 
 def _reference(analysis: Analysis) -> Reference:
-    at, rows, arranged = analysis.threshold, analysis.predictions, analysis.dataset.arranged
+    at, rows, study = analysis.threshold, analysis.predictions, analysis.dataset.study
     results = analysis.result_at(at), analysis.without_real_rate.result_at(at)
-    costs, part, usable = _costs(analysis), arranged.design.reported_on, completeness(arranged)
+    costs, part, usable = _costs(analysis), study.design.reported_on, completeness(study)
     cost = cost_of_mistakes(rows, predicted(analysis.model, at), costs) if costs else None
     return replace(
         Reference.of(rows, *results, analysis.triage, cost),
         completeness=usable.shares,
         scored_by_class=usable.by_class,
-        part=arranged.split.kinds[part] if arranged.split and part else None,
+        part=study.split.kinds[part] if study.split and part else None,
     )
 
 
@@ -283,7 +287,7 @@ def _costs(analysis: Analysis) -> Costs | None:
     return None
 
 
-def _source(analysis: Analysis) -> SavedModel:
+def _source(analysis: Analysis) -> ModelSource:
     return analysis.dataset.saved[analysis.model_index]
 
 
@@ -311,8 +315,8 @@ def _decision(analysis: Analysis, columns: Sequence[str] = ()) -> Decision:
     return Decision(
         analysis.model.name,
         names,
-        model.recipe.names,
-        pooled_formula(model.recipe.formula(names, analysis.class_index), *pooling),
+        model.transform.names,
+        pooled_formula(model.transform.formula(names, analysis.class_index), *pooling),
         analysis.predictions.positive,
         None if at is None else ">=",
         at,
@@ -344,9 +348,9 @@ def _of_saved_model(
 
 
 def _of_saved_labels(
-    saved: SavedLabels, table: Table, request: Request, given: Collection[str]
+    saved: SavedLabels, table: ParsedFiles, request: Request, given: Collection[str]
 ) -> Multilabel:
-    reading, _ = refitted(saved.of_label(next(iter(saved.labels))), request.reading, table, given)
+    reading, _ = remapped(saved.of_label(next(iter(saved.labels))), request.reading, table, given)
     whole = Multilabel.of(Analysis(table, replace(request, reading=reading)))
     absent = [label for label in saved.labels if not whole or label not in whole.all.datasets]
     if whole is None or absent:
@@ -360,7 +364,7 @@ def _of_saved_labels(
         raise _other_model(saved.model, whole.all.model_names)
     for label, own in saved.labels.items():
         each = same[0].labels[label]
-        if _source(each).recipe.names != own.decision.steps and not {*given} & _REREADING:
+        if _source(each).transform.names != own.decision.steps and not {*given} & _REREADING:
             raise _other_steps(own.decision.steps, each)
     return same[0]
 
@@ -380,7 +384,7 @@ def _read_alike(saved: Saved, analysis: Analysis) -> Analysis:
         try:
             reading = replace(request.reading, score_kind=kind)
             again = Analysis(analysis.dataset.table, replace(request, reading=reading))
-            if _source(again).recipe.names == steps:
+            if _source(again).transform.names == steps:
                 return again
         except InputError:
             continue
@@ -390,7 +394,7 @@ def _read_alike(saved: Saved, analysis: Analysis) -> Analysis:
 def _other_steps(steps: Sequence[str], analysis: Analysis) -> InputError:
     before, now = (
         " and ".join(_STEPS[step] for step in each) or "as they stand"
-        for each in (steps, _source(analysis).recipe.names)
+        for each in (steps, _source(analysis).transform.names)
     )
     return InputError(
         f"The saved analysis read its scores {before}, but those in "
@@ -399,9 +403,9 @@ def _other_steps(steps: Sequence[str], analysis: Analysis) -> InputError:
     )
 
 
-def refitted(
-    saved: Saved, reading: Choices, table: Table, given: Collection[str]
-) -> tuple[Choices, str | None]:
+def remapped(
+    saved: Saved, reading: ReadOptions, table: ParsedFiles, given: Collection[str]
+) -> tuple[ReadOptions, str | None]:
     """With the first column of the saved model. The options in `given` are the user's own word."""
     if not table.sheets and "sheet" not in given:
         reading = replace(reading, sheet=None)
@@ -434,7 +438,9 @@ def refitted(
     return replace(reading, **changes), next(map(found, saved.decision.columns), None)
 
 
-def _lacking(role: str, absent: Sequence[str], table: Table, present: Sequence[str]) -> InputError:
+def _lacking(
+    role: str, absent: Sequence[str], table: ParsedFiles, present: Sequence[str]
+) -> InputError:
     without = f", or go without ({option(role, NONE)})" * (role in ("count", "weight"))
     return InputError(
         f"The saved analysis reads its {role} from {listed(absent)}, which {quoted(table.name)} "

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ..analysis.analysis import Analysis
-from ..core.check import COMPLETENESS, Check, Doubt, Gate
+from ..core.check import COMPLETENESS, Check, CheckResult, Doubt
 from ..core.messages import InputError, counted
-from ..core.option_names import Voice, as_control, option, worded
+from ..core.option_names import OptionStyle, as_control, option, worded
 from ..core.reference import FEWEST
 from ..core.registry import BY_KEY
 from ..saved.restore import check_of
@@ -37,16 +37,18 @@ _DOUBTS: dict[Doubt, str] = {
 }
 
 
-def on_other_data(analysis: Analysis, voice: Voice = as_control) -> list[Block]:
+def on_other_data(analysis: Analysis, option_style: OptionStyle = as_control) -> list[Block]:
     """What leads every page and report of data that a saved analysis was not made with."""
     if (checked := check_of(analysis)) is None:
         return []
     saved, gate = checked
     lead = f"The analysis was saved with other data, {named(saved.data_name)}."
     if isinstance(gate, InputError):
-        return [Text(f"{lead} These cannot be checked against it. {gate.said(voice)}", "bad")]
+        return [
+            Text(f"{lead} These cannot be checked against it. {gate.said(option_style)}", "bad")
+        ]
     return [
-        Text(f"{lead} {sentence(gate, voice)}", "good" if gate.passed else "bad"),
+        Text(f"{lead} {sentence(gate, option_style)}", "good" if gate.passed else "bad"),
         Fold("Each check, at the saved settings", [table(gate)]),
     ]
 
@@ -54,19 +56,19 @@ def on_other_data(analysis: Analysis, voice: Voice = as_control) -> list[Block]:
 def yes(analysis: Analysis) -> str:
     """What stands for "Yes", where beating a guess would read as a pass that was not given."""
     checked = check_of(analysis)
-    is_passed = checked is None or (isinstance(checked[1], Gate) and checked[1].passed)
+    is_passed = checked is None or (isinstance(checked[1], CheckResult) and checked[1].passed)
     return "Yes" if is_passed else "Better than those, though it did not pass its check"
 
 
-def sentence(gate: Gate, voice: Voice = as_control) -> str:
+def sentence(gate: CheckResult, option_style: OptionStyle = as_control) -> str:
     new = gate.sides and gate.sides[1]
     cuts = [each for each in (new.clear_below, new.threshold) if each is not None] if new else []
     at = f" at {joined([*map(threshold_text, cuts)])}" if cuts else ""
     lead = {"fail": _failure, "too-few": _no_verdict, "pass": _pass}[gate.verdict](gate, at)
-    return worded("; ".join([lead, *_moved_rates(gate)]), voice) + "."
+    return worded("; ".join([lead, *_moved_rates(gate)]), option_style) + "."
 
 
-def _failure(gate: Gate, at: str) -> str:
+def _failure(gate: CheckResult, at: str) -> str:
     faults = joined([*map(_change, _each_once([c for c in gate.checks if c.passed is False]))], 3)
     if not gate.needs_new_threshold:
         return f"Fails{at}: {faults}"
@@ -76,7 +78,7 @@ def _failure(gate: Gate, at: str) -> str:
     return f"{lead} Fails{at}: {faults}"
 
 
-def _no_verdict(gate: Gate, at: str) -> str:
+def _no_verdict(gate: CheckResult, at: str) -> str:
     small = [label for label, each in gate.labels.items() if _too_small(each) and _blocks(each)]
     unsure = [c for c in gate.checks if c.is_required and c.passed is None and c.label not in small]
     if _too_small(gate):
@@ -90,11 +92,11 @@ def _no_verdict(gate: Gate, at: str) -> str:
     return f"Cannot tell{at}, which is no pass: {'; '.join(reasons[:3])}{more}"
 
 
-def _blocks(gate: Gate) -> bool:
+def _blocks(gate: CheckResult) -> bool:
     return any(check.is_required for check in gate.checks)
 
 
-def _too_small(gate: Gate) -> str:
+def _too_small(gate: CheckResult) -> str:
     if gate.sides is None or all(side.is_enough for side in gate.sides):
         return ""
     reference, new = gate.sides
@@ -120,7 +122,7 @@ def _why_unsure(check: Check) -> str:
     return f"{_subject(check)} rests on too few cases"
 
 
-def _pass(gate: Gate, at: str) -> str:
+def _pass(gate: CheckResult, at: str) -> str:
     by = f" by more than {100 * gate.margin:g} points" if gate.margin else ""
     text = f"Passes{at}: nothing is clearly worse than the reference{by}"
     text += ", and no limit is clearly broken" * any(c.limit is not None for c in gate.checks)
@@ -135,7 +137,7 @@ def _pass(gate: Gate, at: str) -> str:
     return "; ".join(said)
 
 
-def _unseen(gate: Gate) -> str:
+def _unseen(gate: CheckResult) -> str:
     """The rate that may have moved most, and the cost."""
     judged = [c for c in gate.checks if c.passed and c.limit is None and c.undetected]
     falls = []
@@ -150,7 +152,7 @@ def _unseen(gate: Gate) -> str:
     return f"A {', or a '.join(falls)}{',' * (len(falls) > 1)} could have gone unseen"
 
 
-def _moved_rates(gate: Gate) -> list[str]:
+def _moved_rates(gate: CheckResult) -> list[str]:
     if moved := [named(label) for label, each in gate.labels.items() if each.has_rate_moved]:
         return [f"the rate of positives has moved for {joined(moved)}"]
     if not gate.has_rate_moved:
@@ -168,7 +170,7 @@ def _each_once(checks: Sequence[Check]) -> list[Check]:
     return sorted(kept, key=lambda check: check.name not in COMPLETENESS)
 
 
-def table(gate: Gate) -> Table:
+def table(gate: CheckResult) -> Table:
     checks, caption = list(gate.checks), ""
     classes = sum(check.of_class is not None and check.name == "recall" for check in checks)
     if classes > MOST_CLASSES:

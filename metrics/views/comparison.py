@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..analysis.analysis import Analysis
-from ..analysis.compare import Rivalry
+from ..analysis.compare import ModelComparison
 from ..core.baselines import baselines
 from ..core.choice import Outcome
 from ..core.comparison import Comparison, best_first, ranking_key
@@ -282,7 +282,7 @@ def paired_tests(pair: Comparison, where: str | None) -> Table:
 
 
 def blocks(analysis: Analysis) -> list[Block]:
-    footing, pair = Rivalry(analysis).terms, Rivalry(analysis).comparison
+    footing, pair = ModelComparison(analysis).terms, ModelComparison(analysis).comparison
     shown, words = list[Block](), ""
     if footing != "as-set":
         try:
@@ -295,10 +295,10 @@ def blocks(analysis: Analysis) -> list[Block]:
 
 
 def _equal(analysis: Analysis, terms: Terms) -> tuple[list[Block], str]:
-    rivalry = Rivalry(analysis)
-    target, targets = rivalry.target(terms), rivalry.targets(terms)
+    models = ModelComparison(analysis)
+    target, targets = models.target(terms), models.targets(terms)
     slider = matched_slider(
-        analysis.predictions, terms, targets.tolist(), rivalry.matched(terms, targets), target
+        analysis.predictions, terms, targets.tolist(), models.matched(terms, targets), target
     )
     doing = "catching" if terms == "recall" else "flagging up to"
     return [slider], f"each {doing} {how_many(target)}"
@@ -306,5 +306,5 @@ def _equal(analysis: Analysis, terms: Terms) -> tuple[list[Block], str]:
 
 def _own_best(analysis: Analysis) -> tuple[list[Block], str]:
     chosen = {each.model.name: each.choice.chosen for each in analysis.of_each_model}
-    title = f"Each at its {aim_text(analysis.rule)}: the goal on the Decide page"
+    title = f"Each at its {aim_text(analysis.objective)}: the goal on the Decide page"
     return [operating_points(title, chosen)], "each at its own best"

@@ -48,14 +48,14 @@ def answer(analysis: Analysis) -> Answer:
             *limits_advice(analysis),
             *([] if is_safe else _expected_loss_advice(choice)),
         ],
-        question=f"For the {aim_text(choice.rule)}",
+        question=f"For the {aim_text(choice.objective)}",
     )
 
 
 def in_plain_words(analysis: Analysis) -> Answer:
     """Every count and cost is on the story's scale."""
     choice, chosen, words = analysis.choice, analysis.advice, story_words(analysis)
-    rule, cases = choice.rule, words["case"][1]
+    objective, cases = choice.objective, words["case"][1]
     aims = {
         "cost": "keep the total cost lowest",
         "recall": "catch as many as possible",
@@ -63,12 +63,12 @@ def in_plain_words(analysis: Analysis) -> Answer:
         "accuracy": "make the fewest mistakes",
         "triage": "leave the least for people to review",
     }
-    aim = aims.get(rule.goal, "balance misses and false alarms")
-    within = " within the limits that were set" if rule.limits.given() else ""
+    aim = aims.get(objective.goal, "balance misses and false alarms")
+    within = " within the limits that were set" if objective.limits.given() else ""
     details = [f"That would {aim}{within}."]
     if analysis.is_safe_in_force:
         details = [f"That leaves a margin, for the limits to hold on new {cases} too."]
-    elif rule.goal == "cost":
+    elif objective.goal == "cost":
         factor = words["scale"] / analysis.predictions.total
         cost, idle = (
             rough_amount(factor * (each or 0)) for each in (choice.held_out, choice.cost_of_nothing)
@@ -120,23 +120,23 @@ def _instruction(analysis: Analysis, forms: Sequence[str] = ()) -> str:
 
 
 def _why_flag_nothing(choice: Choice) -> str:
-    rule = choice.rule
+    objective = choice.objective
     if not choice.may_flag:
-        return f"no threshold that flags anything has {limits_text(rule.limits)}"
-    where = "every threshold within the limits" if rule.limits.given() else "every threshold"
-    if rule.goal == "cost" and np.all(rule.costs.fn <= rule.costs.tp):
+        return f"no threshold that flags anything has {limits_text(objective.limits)}"
+    where = "every threshold within the limits" if objective.limits.given() else "every threshold"
+    if objective.goal == "cost" and np.all(objective.costs.fn <= objective.costs.tp):
         return "a miss costs no more than a catch, so there is nothing to save"
     reasons = {
         "cost": "the flags cost at least as much as the misses that they prevent",
         "accuracy": "there are at least as many false alarms as catches",
         "youden": "the model does no better than chance",
     }
-    return f"at {where}, {reasons.get(rule.goal, 'nothing is caught')}"
+    return f"at {where}, {reasons.get(objective.goal, 'nothing is caught')}"
 
 
 def _goal_facts(analysis: Analysis) -> list[Fact]:
     choice, chosen, design = analysis.choice, analysis.advice, analysis.design
-    show, name = goal_format(choice.rule), goal_title(choice.rule)
+    show, name = goal_format(choice.objective), goal_title(choice.objective)
     rows = f"the {rows_word(analysis, design.reported_on)}" if choice.tuning else "these rows"
     here = f"{name} on {rows}"
     if chosen is not choice.chosen:
@@ -154,7 +154,7 @@ def _goal_facts(analysis: Analysis) -> list[Fact]:
         tuned = f"{show(choice.value)} on these rows, where it was tuned"
         return [Fact(f"{name} expected on new data", show(choice.held_out), tuned), others]
     # Totals over parts of two sizes do not compare; the table beside the curve has costs per case.
-    tuned = "" if choice.rule.goal == "cost" else f"{show(choice.value)} where it was "
+    tuned = "" if choice.objective.goal == "cost" else f"{show(choice.value)} where it was "
     where = f"{tuned}chosen{',' * bool(tuned)} on the {rows_word(analysis, design.tuned_on)}"
     return [Fact(here, show(choice.held_out), where), others]
 

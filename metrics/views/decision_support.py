@@ -87,8 +87,8 @@ def _goal_figure(analysis: Analysis) -> Figure:
     choice, curve, part = analysis.choice, analysis.goal_curve, analysis.design.tuned_on
     is_safe, present = analysis.advice is not choice.chosen, None if part else analysis.present
     choice, where = choice.tuning or choice, f", on the {rows_word(analysis, part)}" if part else ""
-    rule, advice = choice.rule, choice.safe if choice.safe and is_safe else choice.chosen
-    name = goal_title(rule)
+    objective, advice = choice.objective, choice.safe if choice.safe and is_safe else choice.chosen
+    name = goal_title(objective)
     data = []
     if not curve.is_allowed.all():
         data.append(
@@ -115,9 +115,9 @@ def _goal_figure(analysis: Analysis) -> Figure:
     values = axis(
         name,
         rangemode="tozero",
-        tickformat="~%" if goal_format(rule) is percent else "",
+        tickformat="~%" if goal_format(objective) is percent else "",
     )
-    if rule.goal == "cost" and choice.value is not None and choice.cost_of_nothing is not None:
+    if objective.goal == "cost" and choice.value is not None and choice.cost_of_nothing is not None:
         if present and present.cost is not None and present.counts != advice.counts:
             data.append(dot(present.threshold, present.cost, "Present", WRONG, "diamond"))
         # Flagging everything can cost so much that it would flatten the part that matters.

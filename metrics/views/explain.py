@@ -18,7 +18,7 @@ from . import check, notes, study_design
 from .blocks import Answer, Block, Live, Row
 from .explorer import cut_state
 from .figures import WRONG, axis, dot, intervals_figure, line, plot, share_axis
-from .multiclass import mixup_sentence, rarely_found
+from .multiclass import confusion_sentence, rarely_found
 from .notes import beside
 from .numbers import in_words, interval, percent, rough_percent
 from .wording import ENOUGH_TO_SHOW, Wording
@@ -127,7 +127,12 @@ def _many_classes(analysis: Analysis, wording: Wording) -> list[Block]:
             [Live("presentButton", {})],
         ),
         *rarely_found(predictions, result),
-        Row([_strengths(predictions, result, wording), _mixups(predictions, result, wording)]),
+        Row(
+            [
+                _strengths(predictions, result, wording),
+                _common_confusions(predictions, result, wording),
+            ]
+        ),
         Row(
             [
                 Answer(
@@ -172,18 +177,18 @@ def _strengths(predictions: Predictions, result: ModelResult, wording: Wording) 
     return Answer(text, details, [figure], "What is it good and bad at?")
 
 
-def _mixups(predictions: Predictions, result: ModelResult, wording: Wording) -> Answer:
+def _common_confusions(predictions: Predictions, result: ModelResult, wording: Wording) -> Answer:
     question, classes = "What does it mix up?", predictions.classes
-    found = top_confusions.commonest_mixups(result.confusion, min(len(classes), MOST_DRAWN))
+    found = top_confusions.most_common(result.confusion, min(len(classes), MOST_DRAWN))
     if not found:
         return Answer("Nothing: every answer is right.", question=question)
     names, labels = (
         [f"{words[each.actual]} called {words[each.predicted]}" for each in found]
         for words in (classes, shortened(classes, 16))
     )
-    sizes, worth = predictions.class_sizes, result.worth.of
+    sizes, size_ratio = predictions.class_sizes, result.size_ratio.of
     shares = [
-        proportion(each.cases, sizes[each.actual], worth=worth("recall", each.actual))
+        proportion(each.cases, sizes[each.actual], size_ratio=size_ratio("recall", each.actual))
         for each in found
     ]
     figure = intervals_figure(
@@ -195,7 +200,7 @@ def _mixups(predictions: Predictions, result: ModelResult, wording: Wording) -> 
         labels=labels,
     )
     return Answer(
-        f"{mixup_sentence(classes, found[0], wording)}.", blocks=[figure], question=question
+        f"{confusion_sentence(classes, found[0], wording)}.", blocks=[figure], question=question
     )
 
 

@@ -9,7 +9,7 @@ from ..analysis.analysis import Analysis
 from ..core.arrays import Floats
 from ..core.baselines import baselines
 from ..core.curves import MOST_STOPS, Stops, histogram, model_stops
-from ..core.evaluation import confusion_matrix, plain, worth_of
+from ..core.evaluation import confusion_matrix, effective_sizes_of, plain
 from ..core.predictions import Model, Predictions, answers
 from ..core.registry import BY_KEY
 from ..core.thresholds import default_threshold, flagging_all
@@ -115,8 +115,8 @@ def cut_state(predictions: Predictions, model: Model, threshold: float | None) -
     if threshold is None or model.scores is None:
         threshold = default_threshold(predictions, model)
     fp, tp = confusion_matrix(predictions, model, threshold)[:, 1].tolist()
-    worth = worth_of(predictions, model, threshold).overall
-    return {"threshold": threshold, "tp": tp, "fp": fp, "worth": worth}
+    size_ratio = effective_sizes_of(predictions, model, threshold).overall
+    return {"threshold": threshold, "tp": tp, "fp": fp, "worth": size_ratio}
 
 
 def _stops_data(table: Stops) -> dict[str, Any]:
@@ -128,7 +128,7 @@ def _stops_data(table: Stops) -> dict[str, Any]:
         "scores": plain(scores),
         "isFloat32": scores is not None and scores.dtype == np.float32,
         "bestF1": table.best_f1,
-        "worth": {rate: _brief(each) for rate, each in (table.worth or {}).items()},
+        "worth": {rate: _brief(each) for rate, each in (table.size_ratio or {}).items()},
     }
 
 

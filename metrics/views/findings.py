@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import asdict
 
 from ..analysis.analysis import Analysis
-from ..analysis.compare import Rivalry
+from ..analysis.compare import ModelComparison
 from ..core.calibration import Calibration
 from ..core.messages import InputError
 from ..core.option_names import as_control
@@ -35,7 +35,7 @@ def verdicts(analysis: Analysis, included: Mapping[str, bool] | None = None) -> 
     if included.get("comparison") and len(predictions.models) > 1:
         found.append(
             comparison.verdict(
-                predictions, Rivalry(analysis).comparison, wording.case, is_plain=True
+                predictions, ModelComparison(analysis).comparison, wording.case, is_plain=True
             )
         )
     with suppress(InputError):  # the Groups page says why
@@ -87,7 +87,7 @@ def of_models(analysis: Analysis) -> list[Block]:
     predictions = analysis.predictions
     return [
         Heading("Which model is better?"),
-        comparison.verdict(predictions, Rivalry(analysis).comparison),
+        comparison.verdict(predictions, ModelComparison(analysis).comparison),
         comparison.leaderboard(predictions, analysis.results),
     ]
 

@@ -5,33 +5,39 @@ import math
 from ..analysis.analysis import Analysis
 from ..core.choice import Outcome, Promise
 from ..core.messages import how_many
-from ..core.objective import Limits, Rule
+from ..core.objective import Limits, Objective
 from .blocks import Text
 from .numbers import Format, amount, decimal, exact_percent, out_of, percent, threshold_text
 from .study_design import rows_word
 from .words import joined
 
 
-def goal_name(rule: Rule) -> str:
-    names = {"youden": "Youden's index", "f1": f"F{rule.beta:g}"}
-    return names.get(rule.goal, rule.goal)
+def goal_name(objective: Objective) -> str:
+    names = {"youden": "Youden's index", "f1": f"F{objective.beta:g}"}
+    return names.get(objective.goal, objective.goal)
 
 
-def goal_title(rule: Rule) -> str:
-    name = goal_name(rule)
+def goal_title(objective: Objective) -> str:
+    name = goal_name(objective)
     return f"{name[0].upper()}{name[1:]}"
 
 
-def goal_format(rule: Rule) -> Format:
-    return amount if rule.goal == "cost" else decimal if rule.goal in ("f1", "youden") else percent
+def goal_format(objective: Objective) -> Format:
+    return (
+        amount
+        if objective.goal == "cost"
+        else decimal
+        if objective.goal in ("f1", "youden")
+        else percent
+    )
 
 
-def aim_text(rule: Rule) -> str:
+def aim_text(objective: Objective) -> str:
     """ "best F1, with recall of at least 90%"."""
     best = {"cost": "least cost", "triage": "least review"}.get(
-        rule.goal, f"best {goal_name(rule)}"
+        objective.goal, f"best {goal_name(objective)}"
     )
-    return f"{best}, with {limits_text(rule.limits)}" if rule.limits.given() else best
+    return f"{best}, with {limits_text(objective.limits)}" if objective.limits.given() else best
 
 
 def limits_text(limits: Limits) -> str:

@@ -47,14 +47,14 @@ def overview(analysis: Analysis, search: str = "", most_classes: int | None = No
     if len(listed) > MOST_IN_HEATMAP:
         worst = top_confusions.worst_first(result.evidence)
         listed = [*worst, *sorted(set(listed) - set(worst))][:most_classes]
-    mixups_shown = 12 if len(predictions.classes) <= 16 else 17  # to fill the heatmap's height
+    confusions_shown = 12 if len(predictions.classes) <= 16 else 17  # to fill the heatmap's height
     curves: list[Block] = [*class_curves(predictions, model, result, search)]
     if answers(predictions, model):
         curves.append(Live("confidence", {}))
     return [
         headline(predictions, result, analysis.folds, Wording.of(analysis).case),
         Row(
-            [heatmap(predictions, result, search), mixup_table(analysis, mixups_shown)],
+            [heatmap(predictions, result, search), confusions_table(analysis, confusions_shown)],
             (3, 2),
         ),
         *rarely_found(predictions, result),
@@ -106,20 +106,25 @@ def rarely_found(predictions: Predictions, result: ModelResult) -> list[Text]:
     return [Text(f"The model nearly never finds {joined(found)}.", "bad")] if found else []
 
 
-def mixup_sentence(classes: Sequence[str], mixup: top_confusions.Mixup, wording: Wording) -> str:
-    actual, answer = wording.members(classes[mixup.actual]), classes[mixup.predicted]
+def confusion_sentence(
+    classes: Sequence[str], confusion_pair: top_confusions.Confusion, wording: Wording
+) -> str:
+    actual, answer = (
+        wording.members(classes[confusion_pair.actual]),
+        classes[confusion_pair.predicted],
+    )
     called = answer if answer.isdigit() else named(answer)
-    return f"{rough_percent(mixup.share)} of {actual} are called {called}"
+    return f"{rough_percent(confusion_pair.share)} of {actual} are called {called}"
 
 
-def mixup_table(analysis: Analysis, most: int) -> Table:
+def confusions_table(analysis: Analysis, most: int) -> Table:
     predictions, result, wording = analysis.predictions, analysis.result, Wording.of(analysis)
-    found = top_confusions.commonest_mixups(result.confusion, most)
+    found = top_confusions.most_common(result.confusion, most)
     return Table(
         "Commonest confusions",
         ["Confusion", "Cases"],
         [
-            [Cell(mixup_sentence(predictions.classes, each, wording)), count_cell(each.cases)]
+            [Cell(confusion_sentence(predictions.classes, each, wording)), count_cell(each.cases)]
             for each in found
         ],
         "" if found else "There are none: every answer is right.",

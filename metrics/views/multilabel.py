@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..analysis.multilabel import Multilabel
 from ..core.intervals import Estimate
 from ..core.multilabel import RANKINGS, RATES
-from ..core.option_names import Voice, as_control
+from ..core.option_names import OptionStyle, as_control
 from ..core.registry import BY_KEY
 from .blocks import (
     Answer,
@@ -194,7 +194,7 @@ def models_table(whole: Multilabel) -> Table:
     )
 
 
-def answer(whole: Multilabel, voice: Voice = as_control) -> Answer:
+def answer(whole: Multilabel, option_style: OptionStyle = as_control) -> Answer:
     advised, unmet, design = whole.advised, whole.unmet, whole.analysis.design
     found, labels = advised.result.metrics, len(whole.labels)
     cases = Wording.of(whole.analysis).case[1]
@@ -216,7 +216,7 @@ def answer(whole: Multilabel, voice: Voice = as_control) -> Answer:
     faults = [
         Text(
             f"The goal cannot be met for {named(label)}, which keeps its threshold. "
-            + why.said(voice),
+            + why.said(option_style),
             "bad",
         )
         for label, why in list(unmet.items())[:MOST_REASONS]
@@ -226,13 +226,16 @@ def answer(whole: Multilabel, voice: Voice = as_control) -> Answer:
     # Recall and F1 count only flags, and would seem to break a floor on recall with review.
     keys = _BAND_FACTS if "share_reviewed" in found else _FACTS
     return Answer(
-        text, [basis], [facts(advised, keys), *faults], f"For the {aim_text(whole.analysis.rule)}"
+        text,
+        [basis],
+        [facts(advised, keys), *faults],
+        f"For the {aim_text(whole.analysis.objective)}",
     )
 
 
 def table(whole: Multilabel, most: int | None = None) -> Table:
     design, cuts, rows = whole.analysis.design, whole.advised.cuts, {}
-    is_band = whole.analysis.rule.goal == "triage"
+    is_band = whole.analysis.objective.goal == "triage"
     for label in in_order(whole)[:most]:
         shares: list[float | None] = []
         verdict = Cell("Cannot be met", tone="bad")

@@ -8,7 +8,7 @@ from typing import Any
 from ..analysis.analysis import Analysis
 from ..analysis.multilabel import Multilabel
 from ..core.calibration import Calibration, NoCalibration
-from ..core.check import Gate
+from ..core.check import CheckResult
 from ..core.choice import Choice
 from ..core.comparison import Comparison
 from ..core.evaluation import ModelResult
@@ -60,7 +60,7 @@ def of_result(result: object, analysis: Analysis) -> list[Block]:
             return _evaluation(result, analysis)
         case ModelResult():
             return _model(analysis, result.notes)
-        case Gate():
+        case CheckResult():
             said = _notes(getattr(result, "notes", ()))
             return [Answer(check.sentence(result, as_keyword)), said, check.table(result)]
         case Choice():

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from ..analysis.analysis import Analysis
-from ..analysis.compare import Rivalry
+from ..analysis.compare import ModelComparison
 from ..analysis.multilabel import Multilabel
 from ..core.evaluation import NO_BETTER_THAN_MAJORITY, SCORE_BACKWARDS
 from ..core.messages import ABSTAINED, COUNTED_IN_ENGINE, LABEL_IGNORED, ROWS_LEFT_OUT, Note
@@ -71,7 +71,7 @@ def beside(analysis: Analysis, *claims: Claim) -> Notes:
 
 def of_rivals(analysis: Analysis) -> Notes:
     notes = list(analysis.predictions.notes)
-    own = {name: analysis.of_model(name).result.notes for name in Rivalry(analysis).rivals}
+    own = {name: analysis.of_model(name).result.notes for name in ModelComparison(analysis).rivals}
     shared = set.intersection(*map(set, own.values()))
     for name, each in own.items():
         notes += [

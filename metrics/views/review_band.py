@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..analysis.analysis import Analysis
-from ..core.review_band import BANDS, Triage
+from ..core.review_band import BANDS, ReviewBand
 from .blocks import Answer, Block, Cell, Fact, Facts, Table, count_cell, estimate_cell
 from .goals import aim_text, limits_advice
 from .numbers import decimal, out_of, percent, threshold_text
@@ -18,11 +18,11 @@ _ORIGINS = {
 }
 
 
-def where(triage: Triage) -> str:
+def where(triage: ReviewBand) -> str:
     return f"{threshold_text(triage.clear_below)} and {threshold_text(triage.flag_from)}"
 
 
-def table(analysis: Analysis, triage: Triage) -> Table:
+def table(analysis: Analysis, triage: ReviewBand) -> Table:
     low, high = map(threshold_text, (triage.clear_below, triage.flag_from))
     ranges = f"under {low}", f"{low} to under {high}", f"{high} or more"
     negative, positive = analysis.predictions.classes
@@ -38,7 +38,7 @@ def table(analysis: Analysis, triage: Triage) -> Table:
     return Table(f"The three outcomes, at {where(triage)}", columns, rows)
 
 
-def what_it_does(triage: Triage, forms: Sequence[str]) -> str:
+def what_it_does(triage: ReviewBand, forms: Sequence[str]) -> str:
     missed, positives = triage.counts.item(1, 0), triage.counts[1].sum().item()
     reviewed = percent(triage.share_reviewed.value)
     return (
@@ -79,5 +79,5 @@ def answer(analysis: Analysis) -> Answer:
     ]
     forms = Wording.of(analysis).positives
     return Answer(
-        f"{instruction(analysis, forms)}.", (), blocks, f"For the {aim_text(choice.rule)}"
+        f"{instruction(analysis, forms)}.", (), blocks, f"For the {aim_text(choice.objective)}"
     )

@@ -30,20 +30,20 @@ ROLES = {
 
 def rows_word(analysis: Analysis, part: str | None) -> str:
     """ "test rows", or just "rows"."""
-    split = analysis.dataset.arranged.split
+    split = analysis.dataset.study.split
     return f"{split.word_for(part)} rows" if split and part else "rows"
 
 
 def subjects(analysis: Analysis) -> str:
     """ "252 patients", or nothing."""
-    found, rows = analysis.dataset.arranged.columns.subjects, analysis.predictions
+    found, rows = analysis.dataset.study.columns.subjects, analysis.predictions
     return counted(rows.sampling.subjects or rows.cases, found.noun) if found else ""
 
 
 def phrases(analysis: Analysis) -> list[str]:
     """The size, and then whatever sets these rows apart from a plain file's."""
     design, rows = analysis.design, analysis.dataset.predictions
-    arranged = analysis.dataset.arranged
+    study = analysis.dataset.study
     cases, left_out = analysis.dataset.size
     size = counted(cases, "row" if rows.sampling.count is None else "case")
     if design.per_subject:
@@ -51,7 +51,7 @@ def phrases(analysis: Analysis) -> list[str]:
         part = f" in the {rows_word(analysis, design.reported_on)}" * bool(design.reported_on)
         size = f"{subjects(analysis)}{part}, each by its {pooled} score"
     elif design.reported_on:
-        every = arranged.whole.cases + arranged.whole.rows_left_out
+        every = study.whole.cases + study.whole.rows_left_out
         size = f"{rows_word(analysis, design.reported_on)}, {cases:,} of {every:,}"
     elif design.split:
         size += ", all parts"
@@ -96,7 +96,7 @@ def footing(analysis: Analysis, positives: Sequence[str] = ()) -> str:
 
 def tested_positives(analysis: Analysis, forms: Sequence[str]) -> str:
     """ "120 sick scans, from 41 patients"."""
-    rows, found = analysis.predictions, analysis.dataset.arranged.columns.subjects
+    rows, found = analysis.predictions, analysis.dataset.study.columns.subjects
 
     def count() -> tuple[int, int]:
         part = rows.sampling.take(rows.is_positive)

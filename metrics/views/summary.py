@@ -4,7 +4,7 @@ from ..analysis.analysis import Analysis
 from ..analysis.multilabel import Multilabel
 from ..core import top_confusions
 from ..core.messages import quoted
-from ..core.option_names import Voice, as_flag, option, worded
+from ..core.option_names import OptionStyle, as_flag, option, worded
 from ..core.registry import BY_KEY
 from . import check, findings, multiclass, multilabel, review_band, study_design
 from .blocks import Answer, Block, Heading, Text
@@ -64,7 +64,7 @@ def model_summary(analysis: Analysis) -> list[Block]:
     if len(predictions.classes) <= MOST_IN_MATRIX:
         blocks.append(confusion_table(predictions, result))
     if not predictions.is_binary:
-        blocks.append(multiclass.mixup_table(analysis, most=5))
+        blocks.append(multiclass.confusions_table(analysis, most=5))
         shown = list(range(len(predictions.classes)))
         if len(shown) > MOST_CLASSES:
             shown = top_confusions.worst_first(result.evidence)[:MOST_CLASSES]
@@ -82,7 +82,7 @@ def model_summary(analysis: Analysis) -> list[Block]:
     return blocks
 
 
-def of_every_model(whole: Multilabel, voice: Voice) -> list[Block]:
+def of_every_model(whole: Multilabel, option_style: OptionStyle) -> list[Block]:
     request, models = whole.request, whole.of_each_model
     blocks: list[Block] = [multilabel.models_table(whole)] if len(models) > 1 else []
     for each in models:
@@ -93,10 +93,10 @@ def of_every_model(whole: Multilabel, voice: Voice) -> list[Block]:
             multilabel.averages_table(each),
         ]
         if request.aim:
-            blocks += [multilabel.answer(each, voice), multilabel.table(each, MOST_LABELS)]
+            blocks += [multilabel.answer(each, option_style), multilabel.table(each, MOST_LABELS)]
     if request.by or request.includes.calibration:
         text = f"Groups and calibration are shown for one label at a time ({option('label')})."
-        blocks.append(Text(worded(text, voice)))
+        blocks.append(Text(worded(text, option_style)))
     return blocks
 
 

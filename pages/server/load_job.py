@@ -15,7 +15,7 @@ from metrics.reading.dataset import Dataset, Progress, Source, load
 from metrics.samples import SAMPLES
 from metrics.saved.loading import Served, loaded
 
-from .upload_store import SHELF, Data, Upload
+from .upload_store import UPLOADS, Data, Upload
 
 # Parses the files, and gives them with the request to open them under.
 Fetch = Callable[[Progress], tuple[Data, Request]]
@@ -27,7 +27,7 @@ class _Abandoned(BaseException):
     """Passes through the readers, which catch every `Exception`."""
 
 
-class Attempt:
+class LoadJob:
     def __init__(self, doing: str = "Reading") -> None:
         self.id = secrets.token_urlsafe(6)
         self.status: tuple[str, float | None] = (doing, None)
@@ -38,7 +38,7 @@ class Attempt:
         self.is_seen = False  # whether the visitor has been taken to its error
         self.finished = Event()
 
-    def start(self, fetch: Fetch) -> "Attempt":
+    def start(self, fetch: Fetch) -> "LoadJob":
         Thread(target=self._run, args=(fetch,), daemon=True).start()
         return self
 
@@ -77,7 +77,7 @@ class Attempt:
             _ = Analysis(dataset, self.request).result
         finally:
             if isinstance(data, Upload):
-                SHELF.admit(data)
+                UPLOADS.admit(data)
 
 
 def fitted(request: Request, dataset: Dataset) -> Request:
@@ -120,7 +120,7 @@ class Files:
             request = request.for_the_page()
             return Data(SERVED, table.name, table, request), request
 
-        self._reading = Attempt().start(fetch)
+        self._reading = LoadJob().start(fetch)
 
     @property
     def latest(self) -> Data | None:

@@ -20,10 +20,10 @@ from metrics.saved.format import AnySaved, is_saved_analysis, parse_saved
 from metrics.saved.restore import is_its_data, restored
 from metrics.views import assets
 
-from .load_job import Attempt
+from .load_job import LoadJob
 from .middleware import base_path, browser_name
 from .tab import TABS, Tab
-from .upload_store import SHELF, Data, Upload
+from .upload_store import UPLOADS, Data, Upload
 
 _SCRIPTS = assets.modules() | {"plotly.min.js": assets.plotly_bundle()}
 # In the path, so that browsers may keep the scripts for good and still never mix two versions.
@@ -68,7 +68,7 @@ async def _upload(request: Request) -> Response:
     # The file that is on show, or one that is waiting for its other half.
     data = tab.data if is_added else tab.attempt and tab.attempt.error and tab.attempt.data
     earlier = data.table if isinstance(data, Upload) else None
-    tab.begin(attempt := Attempt("Receiving"))
+    tab.begin(attempt := LoadJob("Receiving"))
     try:
         sources = _without_saved(tab, await _receive(request, sizes, attempt))
     except ClientDisconnect:
@@ -86,7 +86,7 @@ async def _upload(request: Request) -> Response:
                 table = earlier.with_files_of(table)
             kept = restored(saved, table).for_the_page() if saved else None
             progress("Reading", None)  # ends here if another upload has begun
-            upload = SHELF.keep(tab.browser, table)
+            upload = UPLOADS.keep(tab.browser, table)
             return upload, kept or tab.request_for(upload)
 
         if sources:
@@ -118,7 +118,7 @@ def _is_its_data(saved: AnySaved, data: Data) -> bool:
     return False
 
 
-async def _receive(request: Request, sizes: list[tuple[str, int]], to: Attempt) -> list[Source]:
+async def _receive(request: Request, sizes: list[tuple[str, int]], to: LoadJob) -> list[Source]:
     """Into memory, never through a temporary file."""
     for name, size in sizes:
         if not 0 <= size <= upload_limit_mb() << 20:

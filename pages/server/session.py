@@ -12,7 +12,7 @@ import streamlit as st
 
 from .middleware import browser_name
 from .tab import TABS, Field, Handlers, Tab
-from .upload_store import SHELF
+from .upload_store import UPLOADS
 
 _OUTBOX = Path(__file__).with_name("outbox.js").read_text(encoding="utf-8")
 
@@ -30,7 +30,7 @@ def connect() -> Tab:
     proposed = st.session_state.setdefault("proposed id", secrets.token_urlsafe(16))
     tab_id = st.text_input("Tab", proposed, key="tab-id") or proposed
     name = browser_name(st.context.cookies, tab_id)
-    tab = TABS.setdefault((name, tab_id), Tab(tab_id, SHELF.browser(name)))
+    tab = TABS.setdefault((name, tab_id), Tab(tab_id, UPLOADS.browser(name)))
     st.session_state["tab"] = tab
     tab.touch()
     return tab

@@ -12,12 +12,12 @@ from metrics.analysis.analysis import Analysis
 from metrics.analysis.request import Request
 from metrics.core.messages import InputError
 from metrics.reading.dataset import Progress
-from metrics.reading.options import Choices
+from metrics.reading.options import ReadOptions
 from metrics.saved.format import AnySaved
 from metrics.saved.restore import restored
 
-from .load_job import Attempt, Fetch
-from .upload_store import CLOSED, REMEMBERED_DAYS, REPLACED, SHELF, Browser, Data, Upload
+from .load_job import Fetch, LoadJob
+from .upload_store import CLOSED, REMEMBERED_DAYS, REPLACED, UPLOADS, Browser, Data, Upload
 
 Handlers = Mapping[str, Callable[[Any], None]]
 
@@ -48,7 +48,7 @@ class Tab:
     browser: Browser
     data: Data | None = None
     requests: dict[str, Request] = field(default_factory=dict)  # by the data's key
-    attempt: Attempt | None = None  # being read, or waiting for an answer
+    attempt: LoadJob | None = None  # being read, or waiting for an answer
     saved: AnySaved | None = None  # an analysis that is waiting for its data
     accepted: str = ""  # the id of the attempt that opened the data on show
 
@@ -126,7 +126,7 @@ class Tab:
     def close(self, data: Data) -> None:
         """An upload leaves memory and keeps its request; for an example it is the reverse."""
         if isinstance(data, Upload):
-            SHELF.drop(data, CLOSED)
+            UPLOADS.drop(data, CLOSED)
         else:
             self.requests.pop(data.key, None)
             self.browser.requests.pop(data.key, None)
@@ -135,7 +135,7 @@ class Tab:
         if self.data is data:
             self.show(None)
 
-    def begin(self, attempt: Attempt | None) -> None:
+    def begin(self, attempt: LoadJob | None) -> None:
         """In place of any earlier attempt. An upload that never opened goes with that."""
         earlier, self.attempt = self.attempt, attempt
         if earlier is None:
@@ -143,13 +143,13 @@ class Tab:
         earlier.is_abandoned, data = True, earlier.data
         is_retried = attempt is not None and attempt.data is data
         if isinstance(data, Upload) and data.key not in self.browser.requests and not is_retried:
-            SHELF.drop(data, CLOSED)
+            UPLOADS.drop(data, CLOSED)
 
     def open(self, fetch: Fetch) -> None:
-        self.begin(Attempt().start(fetch))
+        self.begin(LoadJob().start(fetch))
 
-    def read_as(self, data: Data, request: Request, reading: Choices) -> None:
-        attempt = Attempt()
+    def read_as(self, data: Data, request: Request, reading: ReadOptions) -> None:
+        attempt = LoadJob()
         attempt.data = data
         self.begin(attempt.start(lambda _: (data, replace(request, reading=reading))))
 
@@ -161,15 +161,15 @@ class Tab:
 
         self.open(fetch)
 
-    def accept(self, attempt: Attempt) -> None:
+    def accept(self, attempt: LoadJob) -> None:
         """Show what was opened. A new upload replaces the last, unless another tab shows that."""
         before = self.data
         self.show(attempt.data, attempt.request)
         self.accepted, self.attempt, self.saved = attempt.id, None, None
         is_shown = any(tab.data is before and not tab.has_left for tab in list(TABS.values()))
         if isinstance(before, Upload) and isinstance(self.data, Upload) and not is_shown:
-            SHELF.drop(before, REPLACED)
-        SHELF.tidy()
+            UPLOADS.drop(before, REPLACED)
+        UPLOADS.tidy()
 
 
 TABS: dict[tuple[str, str], Tab] = {}  # by the browser's name and the tab's id
@@ -180,4 +180,4 @@ def tidy() -> None:
     for key, tab in list(TABS.items()):
         if now - tab.used_at > (LEFT_MINUTES * 60 if tab.has_left else REMEMBERED_DAYS * 86_400):
             TABS.pop(key).begin(None)
-    SHELF.tidy()
+    UPLOADS.tidy()

@@ -17,7 +17,7 @@ import pyarrow as pa
 
 from metrics.analysis.request import Request
 from metrics.core.messages import InputError, quoted
-from metrics.reading.dataset import Table
+from metrics.reading.dataset import ParsedFiles
 
 IDLE_HOURS = 12
 REMEMBERED_DAYS = 30  # a browser's requests, which hold no rows
@@ -39,7 +39,7 @@ class Data:
 
     key: str  # in the address
     title: str
-    table: Table | None = None
+    table: ParsedFiles | None = None
     request: Request = field(default_factory=Request)  # the one that it first opens with
 
 
@@ -62,7 +62,7 @@ class Browser:
         return next((each for each in list(self.uploads.values()) if each.key == key), None)
 
 
-class Shelf:
+class UploadStore:
     """Times are by the wall clock, so that a laptop's sleep counts."""
 
     def __init__(self) -> None:
@@ -75,7 +75,7 @@ class Shelf:
         found.used_at = time.time()
         return found
 
-    def keep(self, browser: Browser, table: Table) -> Upload:
+    def keep(self, browser: Browser, table: ParsedFiles) -> Upload:
         """The same files as before get their old key, and so their old request."""
         hashes = tuple(file.sha256 for file in table.files)
         with self._lock:
@@ -129,7 +129,7 @@ class Shelf:
         upload.size, upload.measured_at = footprint(upload.table), time.time()
 
 
-SHELF = Shelf()
+UPLOADS = UploadStore()
 
 
 def footprint(root: object) -> int:

@@ -12,13 +12,13 @@ from typing import cast
 import msgspec
 
 from metrics.analysis.analysis import Analysis
-from metrics.analysis.request import Aim, Group, Request, with_entry
+from metrics.analysis.request import GoalOptions, Group, Request, with_entry
 from metrics.core.messages import InputError
 from metrics.core.objective import Goal, Limits
 from metrics.core.predictions import MAX_CASES
 from metrics.reading.dataset import Dataset
 from metrics.reading.derived.costs import typed_amount
-from metrics.reading.options import ALL, Choices
+from metrics.reading.options import ALL, ReadOptions
 from metrics.samples import SAMPLES
 from metrics.views.numbers import threshold_text
 
@@ -63,7 +63,7 @@ def usual_costs(data_key: str) -> dict[str, str]:
     return {"fn": miss or "5", "fp": review or "1", "tp": review or "0", "tn": "0"}
 
 
-def with_goal(aim: Aim, goal: Goal, data_key: str) -> Aim:
+def with_goal(aim: GoalOptions, goal: Goal, data_key: str) -> GoalOptions:
     costs = aim.costs or aim.spare_costs
     # Limits that two thresholds share between them could seldom be met by one.
     if aim.goal == "triage" != goal:
@@ -85,7 +85,7 @@ def query_of(data: Data, analysis: Analysis) -> dict[str, str]:
         column = analysis.dataset.other_columns.index(group.column) if is_private else group.column
         found["group"] = f"{column}:{index}"
     if not is_private:
-        threshold, usual = analysis.set_threshold, vars(Choices())
+        threshold, usual = analysis.set_threshold, vars(ReadOptions())
         reading = {
             name: each for name, each in vars(request.reading).items() if each != usual[name]
         }
@@ -102,9 +102,9 @@ def query_of(data: Data, analysis: Analysis) -> dict[str, str]:
     return {name: str(value) for name, value in found.items() if value is not None}
 
 
-def reading_in(query: Query, data: Data) -> Choices:
+def reading_in(query: Query, data: Data) -> ReadOptions:
     with suppress(msgspec.DecodeError):
-        return msgspec.json.decode(query.get("reading", ""), type=Choices)
+        return msgspec.json.decode(query.get("reading", ""), type=ReadOptions)
     return data.request.reading
 
 
@@ -158,7 +158,7 @@ def as_linked(query: Query, data: Data, analysis: Analysis) -> Request:
     return replace(request, aim=_aim_in(query, others, data.key) or request.aim)
 
 
-def _aim_parts(aim: Aim) -> dict[str, object]:
+def _aim_parts(aim: GoalOptions) -> dict[str, object]:
     most = aim.limits.max_flagged
     return {
         "goal": aim.goal,
@@ -170,20 +170,20 @@ def _aim_parts(aim: Aim) -> dict[str, object]:
     }
 
 
-def _aim_in(query: Query, columns: Sequence[str], key: str) -> Aim | None:
+def _aim_in(query: Query, columns: Sequence[str], key: str) -> GoalOptions | None:
     def share(name: str) -> float | None:
         return as_share(_number(query.get(name), 0, 100))
 
     most = _number(query.get("most"), 0, MAX_CASES, int)
     costs = [(name, query.get(name, "")) for name in OUTCOMES]
-    aim = Aim(
+    aim = GoalOptions(
         beta=_number(query.get("beta"), *BETAS) or 1.0,
         limits=Limits(**{name: share(name) for name in SHARES}, max_flagged=most),
         max_share=share("share"),
         spare_costs=tuple(c for c in costs if c[1] in columns or typed_amount(c[1]) is not None),
     )
     goal = cast("Goal | None", query["goal"] if query.get("goal") in GOALS else None)
-    return with_goal(aim, goal or "f1", key) if goal or aim != Aim() else None
+    return with_goal(aim, goal or "f1", key) if goal or aim != GoalOptions() else None
 
 
 def _number(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from metrics.analysis.analysis import Analysis
-from metrics.analysis.compare import Rivalry
+from metrics.analysis.compare import ModelComparison
 from metrics.core.arrays import Ints
 from metrics.core.messages import InputError, counted
 from metrics.core.review_band import BANDS
@@ -45,7 +45,7 @@ def in_cell(event: Sequence[list[int] | None]) -> None:
 @st.dialog("Cases", width="large", on_dismiss=session.close_dialog)
 def only_right(right: str, wrong: str) -> None:
     analysis = _analysis()
-    rows = Rivalry(analysis).rows_only_right(right, wrong)
+    rows = ModelComparison(analysis).rows_only_right(right, wrong)
     _judged(analysis.of_model(wrong), rows, f"Only {named(right)} is right")
 
 

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from metrics.analysis.analysis import Analysis
-from metrics.analysis.request import Aim
+from metrics.analysis.request import GoalOptions
 from metrics.core.objective import Goal
 from metrics.reading.dataset import Dataset
 
@@ -14,10 +14,10 @@ from ..server import url_state
 from ..server.tab import Tab
 from . import fields, text
 
-USUAL = Aim("f1")
+USUAL = GoalOptions("f1")
 
 
-def _aim(tab: Tab) -> Aim:
+def _aim(tab: Tab) -> GoalOptions:
     return tab.request.aim or USUAL
 
 

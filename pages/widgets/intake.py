@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from ..server import routes
-from ..server.load_job import Attempt
+from ..server.load_job import LoadJob
 from ..server.tab import Tab
 from ..server.upload_store import Upload
 
@@ -60,6 +60,6 @@ def wait_for_end(tab: Tab) -> None:
     slot.empty()
 
 
-def unsettled(tab: Tab) -> Attempt | None:
+def unsettled(tab: Tab) -> LoadJob | None:
     """Files that could not be opened as they are."""
     return tab.attempt if tab.attempt and tab.attempt.is_seen else None

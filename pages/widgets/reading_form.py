@@ -8,13 +8,13 @@ from typing import Any
 import streamlit as st
 
 from metrics.core.messages import InputError, Question
-from metrics.reading.dataset import Reason, Table, columns, guess_roles, preview
-from metrics.reading.options import ALL, NONE, POOLED, REPEATABLE, Choices
+from metrics.reading.dataset import ParsedFiles, Reason, columns, guess_roles, preview
+from metrics.reading.options import ALL, NONE, POOLED, REPEATABLE, ReadOptions
 from metrics.views import study_design as reasons_view
 from metrics.views.cases import rows_table
 
 from ..server import session
-from ..server.load_job import Attempt
+from ..server.load_job import LoadJob
 from ..server.tab import Tab
 from . import component, text
 
@@ -87,8 +87,8 @@ class Form:
     """`changes` gathers what the visitor has made of `roles`."""
 
     key: str
-    table: Table
-    roles: Choices
+    table: ParsedFiles
+    roles: ReadOptions
     reasons: Sequence[Reason]
     parts: Sequence[str] = ()  # of the split
     changes: dict[str, Any] = field(default_factory=dict)
@@ -98,9 +98,9 @@ class Form:
         return self.roles.label not in (None, NONE)
 
     @property
-    def changed(self) -> Choices:
+    def changed(self) -> ReadOptions:
         if "encoding" in self.changes:  # the columns and classes may then have other names
-            return Choices(encoding=self.changes["encoding"])
+            return ReadOptions(encoding=self.changes["encoding"])
         void: dict[str, Any] = {
             option: None for column in self.changes for option in _DEPENDING.get(column, ())
         }
@@ -242,19 +242,19 @@ def _dialog(key: str) -> None:
         st.rerun()
 
 
-def settle(tab: Tab, problem: Attempt) -> None:
-    error, data, choices = problem.error, problem.data, problem.request.reading
+def settle(tab: Tab, problem: LoadJob) -> None:
+    error, data, read_options = problem.error, problem.data, problem.request.reading
     if isinstance(error, InputError) and not isinstance(error, Question):
         text.problem(error)
     if data is None or data.table is None:
         return
-    form = Form(f"settle-{hash(problem.id):x}", data.table, *guess_roles(data.table, choices))
+    form = Form(f"settle-{hash(problem.id):x}", data.table, *guess_roles(data.table, read_options))
     with st.container(key="cl-card-question"):
         asked = error.option if isinstance(error, Question) else None
         if isinstance(error, Question):
             text.question(error)
         form.preview()
-        answered = _ask(form, error, choices) if isinstance(error, Question) else choices
+        answered = _ask(form, error, read_options) if isinstance(error, Question) else read_options
         if asked is None:
             form.all_roles()
         with st.expander("More settings", type="compact"):
@@ -268,7 +268,7 @@ def settle(tab: Tab, problem: Attempt) -> None:
             answered = replace(answered, **shown)
         answered = replace(answered, **form.changes)
         with st.container(horizontal=True):
-            if st.button("Continue", type="primary", disabled=answered == choices):
+            if st.button("Continue", type="primary", disabled=answered == read_options):
                 tab.read_as(data, problem.request, answered)
                 st.rerun()
             if st.button("Cancel"):
@@ -276,13 +276,13 @@ def settle(tab: Tab, problem: Attempt) -> None:
                 st.rerun()
 
 
-def _ask(form: Form, question: Question, choices: Choices) -> Choices:
+def _ask(form: Form, question: Question, read_options: ReadOptions) -> ReadOptions:
     """Just the control that answers it."""
     option = question.option
     with st.container(width=520):
         if option in _OF_COLUMNS:
             form.role(option, question.answers, is_asked=True)
-            return choices
+            return read_options
         answer = st.selectbox(
             "Your answer",
             question.answers,
@@ -291,4 +291,4 @@ def _ask(form: Form, question: Question, choices: Choices) -> Choices:
             f"{form.key}-answer",
             accept_new_options=option == "classes" or not question.answers,
         )
-    return choices if answer is None else choices.answered(option, answer)
+    return read_options if answer is None else read_options.answered(option, answer)

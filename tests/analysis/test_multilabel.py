@@ -16,7 +16,7 @@ from metrics.analysis.analysis import Analysis
 from metrics.analysis.multilabel import Multilabel
 from metrics.analysis.options import request_from
 from metrics.analysis.request import Request, Words
-from metrics.reading.dataset import Choices, Source, interpret, load
+from metrics.reading.dataset import ReadOptions, Source, interpret, load
 from metrics.reading.encode import extraction
 from metrics.reading.roles import design_rules
 from metrics.views import explain, multilabel
@@ -133,7 +133,7 @@ def test_shared_columns_are_judged_and_read_once(monkeypatch, save):
         real = getattr(owner, name)
         monkeypatch.setattr(owner, name, lambda *a, f=real, n=name: calls.append(n) or f(*a))
     path = save(table(sample_weight=np.arange(1, 401)))
-    assert len(interpret(load([Source("p", path)]), Choices()).all_labels.datasets) == 3
+    assert len(interpret(load([Source("p", path)]), ReadOptions()).all_labels.datasets) == 3
     assert calls == ["run", "read_design"]
 
 
@@ -215,7 +215,7 @@ def test_decisions_for_each_label_and_the_case():
 
 def test_another_truth_brings_its_own_score():
     data = load([Source("p", table().to_csv(index=False).encode())])
-    form = Form("", data, interpret(data, Choices(label="hate")).roles, ())
+    form = Form("", data, interpret(data, ReadOptions(label="hate")).roles, ())
     form.changes["truth"] = "true_spam"
     roles = interpret(data, form.changed).roles
     assert (roles.label, roles.score) == ("spam", ("prob_spam",))

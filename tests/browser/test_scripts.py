@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from metrics.core.confusion import Margins, confusion_metrics
-from metrics.core.effective_size import RATES, STRETCH, Worth
+from metrics.core.effective_size import RATES, STRETCH, EffectiveSizes
 from metrics.views.cases import defused
 from metrics.views.numbers import decimal, percent
 
@@ -41,13 +41,17 @@ UNEVEN = dict(zip([*RATES, STRETCH], np.linspace(0.2, 1.3, len(RATES) + 1).tolis
 
 
 @pytest.mark.parametrize("worth", [None, UNEVEN, dict.fromkeys(UNEVEN, 0)])
-def test_live_metrics_equal_pythons(call, worth):
-    sizes = [0, 1, 17, 6 * 10**9] if worth is None else [0, 0.25, 17.5, 4_000]
+def test_live_metrics_equal_pythons(call, size_ratio):
+    sizes = [0, 1, 17, 6 * 10**9] if size_ratio is None else [0, 0.25, 17.5, 4_000]
     cells = [each for each in product(sizes, repeat=4) if sum(each)]
-    found = call("rates", "rates", *([counts(*each) | {"worth": worth}] for each in cells))
-    by_class = worth and {"recall": np.array([worth["specificity"], worth["recall"]])}
+    found = call("rates", "rates", *([counts(*each) | {"worth": size_ratio}] for each in cells))
+    by_class = size_ratio and {
+        "recall": np.array([size_ratio["specificity"], size_ratio["recall"]])
+    }
     for each, live in zip(cells, found, strict=True):
-        margins = Margins.of(np.reshape(each, (2, 2)), worth and Worth(worth, by_class))
+        margins = Margins.of(
+            np.reshape(each, (2, 2)), size_ratio and EffectiveSizes(size_ratio, by_class)
+        )
         expected = confusion_metrics(margins)
         for key, estimate in expected.items():
             assert live[key] == approx(estimate.to_dict(), abs=1e-9 * max(estimate.high or 0, 1))

@@ -15,8 +15,8 @@ import pytest
 from playwright.sync_api import expect
 
 from metrics.analysis.analysis import Analysis
-from metrics.analysis.compare import Rivalry
-from metrics.analysis.request import Aim, Group, Request, Words, with_entry
+from metrics.analysis.compare import ModelComparison
+from metrics.analysis.request import GoalOptions, Group, Request, Words, with_entry
 from metrics.reading.dataset import Source, load
 from metrics.samples import SAMPLES
 from metrics.views import comparison, decision, groups, multiclass
@@ -136,7 +136,7 @@ class Walk:
 
     def step(self):
         steps = self.possible_steps()
-        (act,) = self.random.choices(list(steps), list(steps.values()))
+        (act,) = self.random.read_options(list(steps), list(steps.values()))
         print(f"{self.at}, {self.data}: {act.__name__}")  # pytest shows the way to a failure
         act()
         self.note_place()
@@ -209,7 +209,7 @@ class Walk:
         self.request = self.request.at_threshold(self.analysis.scope, float(held.split(":")[0]))
 
     def drag_workload(self):
-        before = Rivalry(self.analysis).target("workload")
+        before = ModelComparison(self.analysis).target("workload")
         for _ in drag(self.page, "matched-slider", [self.random.uniform(0.2, 0.8)]):
             held = int(self.page.get_by_test_id("matched-sentence").inner_text().split()[4])
         if held != before:
@@ -241,7 +241,7 @@ class Walk:
         self.edit(words=replace(self.request.words, case=word))
 
     def type_limit(self):
-        aim, percent = self.request.aim or Aim("f1"), self.random.randrange(50, 96)
+        aim, percent = self.request.aim or GoalOptions("f1"), self.random.randrange(50, 96)
         field = self.page.get_by_label("Recall at least")
         if not aim.limits.given():
             self.page.get_by_text("Limits", exact=True).click()
@@ -256,7 +256,7 @@ class Walk:
         analysis = self.analysis
         threshold = analysis.choice.chosen.threshold
         press(self.page, f"Use {threshold_text(threshold)} on every page")
-        self.edit(aim=self.request.aim or Aim("f1"))
+        self.edit(aim=self.request.aim or GoalOptions("f1"))
         self.request = self.request.at_threshold(analysis.scope, threshold)
 
     def download_report(self):
@@ -339,8 +339,10 @@ class Walk:
         if len(analysis.predictions.models) == 1:
             self.says("There is only one model")
             return
-        target = Rivalry(analysis).target("workload")
-        self.says(comparison.verdict(analysis.predictions, Rivalry(analysis).comparison).text)
+        target = ModelComparison(analysis).target("workload")
+        self.says(
+            comparison.verdict(analysis.predictions, ModelComparison(analysis).comparison).text
+        )
         self.says(f"Each model may flag {target} case", f"each flagging up to {target}")
 
     def check_groups(self, analysis):

@@ -37,9 +37,9 @@ CONFUSION = np.array([[50, 0, 10, 0], [0, 1, 0, 19], [8, 0, 40, 0], [0, 3, 1, 30
 
 
 def test_mixups_are_ranked_by_cases():
-    assert top_confusions.commonest_mixups(CONFUSION, 2) == [
-        top_confusions.Mixup(1, 3, 19, 0.95),
-        top_confusions.Mixup(0, 2, 10, 1 / 6),
+    assert top_confusions.most_common(CONFUSION, 2) == [
+        top_confusions.Confusion(1, 3, 19, 0.95),
+        top_confusions.Confusion(0, 2, 10, 1 / 6),
     ]
     assert top_confusions.rarely_found(CONFUSION) == [1]
 

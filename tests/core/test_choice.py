@@ -128,15 +128,17 @@ def test_the_safe_threshold_holds_its_floor_95_times_in_100(floor):
         ) >= 0.7
 
     rng = np.random.default_rng(1)
-    choices = []
+    read_options = []
     for _ in range(200):
         truth = rng.random(4_000) < 0.25
-        choices.append(choose_threshold(truth, rng.normal(size=4_000) + 2 * truth, **{floor: 0.7}))
-    assert np.mean([holds(each.safe.threshold) for each in choices]) >= 0.93
+        read_options.append(
+            choose_threshold(truth, rng.normal(size=4_000) + 2 * truth, **{floor: 0.7})
+        )
+    assert np.mean([holds(each.safe.threshold) for each in read_options]) >= 0.93
     if (
         floor == "min_precision"
     ):  # the plain choice sits on the floor, and fails about half the time
-        assert np.mean([holds(each.chosen.threshold) for each in choices]) < 0.65
+        assert np.mean([holds(each.chosen.threshold) for each in read_options]) < 0.65
 
 
 def test_too_few_cases_promise_nothing():

@@ -12,10 +12,10 @@ from metrics.core.calibration import calibration
 from metrics.core.choice import choose
 from metrics.core.comparison import compare
 from metrics.core.curves import model_stops
-from metrics.core.effective_size import worth_at, worth_of_labels
+from metrics.core.effective_size import effective_sizes_at, effective_sizes_of_labels
 from metrics.core.evaluation import evaluate_model, plain
 from metrics.core.groups import Grouping, scan_groups
-from metrics.core.objective import Costs, Limits, Rule
+from metrics.core.objective import Costs, Limits, Objective
 from metrics.core.predictions import Model, Predictions
 from metrics.core.sampling import Sampling
 
@@ -108,7 +108,7 @@ def claims(rows):
         found += [[test.p for test in scan_groups(rows, model, at, [sites]).spots]]
         found += [calibration(rows, model).p]
     if rows.is_binary and not rows.sampling.is_plain:
-        choice = choose(rows, model, Rule("f1", Limits(min_recall=0.6)))
+        choice = choose(rows, model, Objective("f1", Limits(min_recall=0.6)))
         found += [
             choice.chosen.threshold,
             choice.safe.threshold,
@@ -178,9 +178,9 @@ def test_a_rate_is_worth_the_size_that_has_its_variance():
     size = recall * (1 - recall) / variance
     size *= freedom / (freedom + 1) * (1.959964 / t.ppf(0.975, freedom)) ** 2
     rows = rows_of(truth, [p], weight=weight, subject=subject)
-    assert worth_at(rows.sweep(rows.models[0]), 0.4).of("recall") * at_risk.sum() == approx(
-        size, rel=1e-5
-    )
+    assert effective_sizes_at(rows.sweep(rows.models[0]), 0.4).of(
+        "recall"
+    ) * at_risk.sum() == approx(size, rel=1e-5)
 
 
 @pytest.mark.parametrize("given", [("weight",), ("subject",), ("weight", "subject", "count")])
@@ -192,11 +192,13 @@ def test_the_stops_one_threshold_and_labels_agree_on_what_cases_are_worth(given)
     for at in (0, 3, 40, len(stops.threshold) - 1):
         threshold, expected = (
             stops.threshold[at],
-            {key: each[at] for key, each in stops.worth.items()},
+            {key: each[at] for key, each in stops.size_ratio.items()},
         )
-        assert worth_at(rows.sweep(rows.models[0]), threshold).overall == approx(expected, rel=1e-6)
+        assert effective_sizes_at(rows.sweep(rows.models[0]), threshold).overall == approx(
+            expected, rel=1e-6
+        )
         labels = (p >= threshold).astype(int)
-        assert worth_of_labels(truth, labels, rows.sampling, 2).overall == approx(
+        assert effective_sizes_of_labels(truth, labels, rows.sampling, 2).overall == approx(
             expected, rel=1e-6
         )
 
@@ -207,16 +209,17 @@ def test_the_least_weighted_cost_is_found(has_subjects):
     loss = np.random.default_rng(0).gamma(2, 2, ROWS)
     costs = [(weight * np.where(p >= at, 1 - truth, truth * loss)).sum() for at in np.unique(p)]
     rows = rows_of(truth, [p], weight=weight, subject=subject if has_subjects else None)
-    assert choose(rows, rows.models[0], Rule("cost", costs=Costs(fp=1, fn=loss))).value == approx(
-        min(costs)
-    )
+    assert choose(
+        rows, rows.models[0], Objective("cost", costs=Costs(fp=1, fn=loss))
+    ).value == approx(min(costs))
 
 
 def test_every_weighted_case_can_be_caught():
     truth, (p, _), weight, _ = drawn(9)
     rows = rows_of(truth, [p], weight=weight / 7)
     assert (
-        choose(rows, rows.models[0], Rule("precision", Limits(min_recall=1))).chosen.counts.fn == 0
+        choose(rows, rows.models[0], Objective("precision", Limits(min_recall=1))).chosen.counts.fn
+        == 0
     )
 
 
@@ -234,7 +237,7 @@ def test_four_subjects_give_no_interval_and_no_verdict():
     assert {each.low for each in result.metrics.values()} == {None}
     assert "too-few-subjects" in [note.code for note in result.notes]
     assert {(d.low, d.p) for d in compare(rows, (0.5, 0.5))[0].differences.values()} == {(None, 1)}
-    assert choose(rows, rows.models[0], Rule("f1", Limits(min_recall=0.2))).safe is None
+    assert choose(rows, rows.models[0], Objective("f1", Limits(min_recall=0.2))).safe is None
 
 
 @pytest.mark.parametrize("key", ["roc_auc", "average_precision"])

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import metrics
-from metrics.analysis.request import Aim, Request
+from metrics.analysis.request import GoalOptions, Request
 from metrics.core.messages import FileChangedError
 from metrics.reading.dataset import Source
 from metrics.reading.engines import routing
@@ -81,7 +81,7 @@ def test_what_needs_the_rows_says_so(file, small_machine):
 
 def test_every_page_shows_something_and_no_error(file, small_machine):
     table, _ = loaded([Source(file.name, file)], {})
-    aim = Aim("cost", costs=(("fn", "amount"), ("fp", "5")))
+    aim = GoalOptions("cost", costs=(("fn", "amount"), ("fp", "5")))
     request = Request(aim=aim, by=("region",), is_scanning=True)
     for page in PAGES:
         app = run(page, Data("test", file.name, table, request))

@@ -10,11 +10,11 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from app import PAGES as PAGES_FOLDER
-from metrics.analysis.request import Aim, Request
-from metrics.reading.dataset import Choices, Source, interpret, load
+from metrics.analysis.request import GoalOptions, Request
+from metrics.reading.dataset import ReadOptions, Source, interpret, load
 from metrics.samples import SAMPLES
 from pages.server.tab import Tab
-from pages.server.upload_store import Data, Shelf
+from pages.server.upload_store import Data, UploadStore
 from pages.widgets.header import why_gone
 
 FILES = {
@@ -60,10 +60,10 @@ def run(page, data=None):
 
 @pytest.mark.parametrize("name", FILES)
 def test_every_page_shows_something_and_no_error(name):
-    choices = Choices(count="count") if name == "counts" else Choices()
+    read_options = ReadOptions(count="count") if name == "counts" else ReadOptions()
     table = load([Source("file.csv", FILES[name])])
-    for shown in [None, *interpret(table, choices).predictions.classes[2:3]]:
-        request = Request(choices, shown_class=shown, aim=Aim("f1"), is_scanning=True)
+    for shown in [None, *interpret(table, read_options).predictions.classes[2:3]]:
+        request = Request(read_options, shown_class=shown, aim=GoalOptions("f1"), is_scanning=True)
         for page in PAGES:
             app = run(page, Data("test", "file.csv", table, request))
             assert not app.exception, (page, app.exception[0].stack_trace)
@@ -91,7 +91,7 @@ def test_a_page_without_data_says_what_to_do(page):
 
 
 def test_an_upload_is_kept_for_twelve_hours_after_its_last_use_and_its_request_longer(monkeypatch):
-    shelf, start = Shelf(), time.time()
+    shelf, start = UploadStore(), time.time()
     tab = Tab("tab", shelf.browser("browser"))
 
     def drop_file():

@@ -16,7 +16,7 @@ from metrics.analysis.analysis import Analysis
 from metrics.analysis.request import Request
 from metrics.analysis.results import evaluation_of
 from metrics.core.messages import FileChangedError
-from metrics.reading.dataset import Choices, Source, load
+from metrics.reading.dataset import ReadOptions, Source, load
 
 CSV = b"y_true,y_score,region\n1,0.9,north\n0,0.6,north\n1,0.4,south\n0,0.1,south\n"
 REGIONS = ["north", "north", "south", "south"]
@@ -82,7 +82,7 @@ def test_changed_parquet_is_never_mixed_with_old_results(write, change, in_folde
 def test_a_change_in_the_middle_of_a_read_is_caught(write, change, monkeypatch):
     monkeypatch.setattr("metrics.reading.formats.parquet._BATCH_ROWS", 2)
     path = write(parquet(), "p.parquet")
-    batches = opened(path).grid(Choices()).batches(["region"])
+    batches = opened(path).grid(ReadOptions()).batches(["region"])
     assert next(batches)["region"].to_pylist() == REGIONS[:2]
     change(path)
     with pytest.raises(FileChangedError):

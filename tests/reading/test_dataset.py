@@ -13,14 +13,22 @@ import pytest
 
 from metrics.cli.options import reading_options
 from metrics.core.messages import InputError
-from metrics.reading.dataset import Choices, Source, columns, guess_roles, interpret, load, preview
+from metrics.reading.dataset import (
+    ReadOptions,
+    Source,
+    columns,
+    guess_roles,
+    interpret,
+    load,
+    preview,
+)
 from metrics.reading.derived.groupings import scannable
 
 TEXT = b"Title\nid,y,score,amount\n007,1,0.80,12.5\n008,,0.5,1\n\n009,0,0.20,\n010,0,0.6,x\n"
 
 
 def test_rows_and_columns_are_as_saved():
-    dataset = interpret(load([Source("p.csv", TEXT)]), Choices())
+    dataset = interpret(load([Source("p.csv", TEXT)]), ReadOptions())
     assert dataset.summary == [("Truth", "y"), ("Score", "score")]
     assert dataset.other_columns == ["id", "amount"]
     assert dataset.column("id", "by").to_pylist() == ["007", "009", "010"]
@@ -45,7 +53,7 @@ def test_a_long_file_sorted_by_class(tmp_path, writer):
     getattr(frame, writer)(tmp_path / "p", index=False, **options)
     shares = []
     table = load([Source("p", tmp_path / "p")])
-    dataset = interpret(table, Choices(), lambda doing, share: shares.append(share))
+    dataset = interpret(table, ReadOptions(), lambda doing, share: shares.append(share))
     np.testing.assert_array_equal(dataset.predictions.truth, y)
     np.testing.assert_array_equal(dataset.predictions.models[0].scores, frame.score)
     wanted = random.integers(len(y), size=50)
@@ -63,12 +71,12 @@ def test_hashes_are_of_the_file_as_saved(write):
 def test_the_picker_works_while_a_question_is_open():
     table = load([Source("a.csv", b"y\n1\n0\n1\n"), Source("b.csv", b"score\n.9\n.2\n")])
     with pytest.raises(InputError, match="row by row"):
-        interpret(table, Choices())
-    assert columns(table, Choices()) == ["y", "score"]
-    assert preview(table, Choices(), 1).to_pylist() == [{"y": "1", "score": ".9"}]
-    roles, reasons = guess_roles(table, Choices())
+        interpret(table, ReadOptions())
+    assert columns(table, ReadOptions()) == ["y", "score"]
+    assert preview(table, ReadOptions(), 1).to_pylist() == [{"y": "1", "score": ".9"}]
+    roles, reasons = guess_roles(table, ReadOptions())
     assert (roles.truth, roles.score, reasons[0].why) == ("y", ("score",), "Its name says so.")
-    assert guess_roles(table, Choices(truth="absent"))[0].truth == "absent"
+    assert guess_roles(table, ReadOptions(truth="absent"))[0].truth == "absent"
 
 
 def test_answers_and_alternatives():
@@ -77,7 +85,7 @@ def test_answers_and_alternatives():
         Source("net.csv", b"a,b\n1,0\n0,0\n0,1\n"),
     ]
     table = load(sources)
-    first = interpret(table, Choices().answered("label", "a"))
+    first = interpret(table, ReadOptions().answered("label", "a"))
     assert first.alternatives == {"label": ("a", "b")}
     second = interpret(table, first.roles.answered("label", "b"))
     assert (first.predictions.truth.tolist(), second.predictions.truth.tolist()) == (
@@ -88,7 +96,7 @@ def test_answers_and_alternatives():
 
 def test_a_role_can_be_changed_on_the_settled_ones():
     table = load([Source("p.csv", b"y,pred,score,x\n1,1,.9,.1\n0,0,.2,.3\n0,1,.6,.2\n")])
-    roles = interpret(table, Choices()).roles
+    roles = interpret(table, ReadOptions()).roles
     (model,) = interpret(table, replace(roles, score=("x",))).predictions.models
     assert model.scores.tolist() == [0.1, 0.3, 0.2]
     assert interpret(table, replace(roles, score=())).predictions.models[0].kind == "label"
@@ -96,7 +104,7 @@ def test_a_role_can_be_changed_on_the_settled_ones():
 
 def test_stacked_models_list_one_row_for_each_case():
     text = b"model,id,y,score\na,1,1,.9\na,2,0,.2\nb,2,0,.3\nb,1,1,.7\n"
-    dataset = interpret(load([Source("p.csv", text)]), Choices())
+    dataset = interpret(load([Source("p.csv", text)]), ReadOptions())
     assert dataset.rows().to_pylist()[0] == {
         "id": "1",
         "y": "1",
@@ -108,13 +116,13 @@ def test_stacked_models_list_one_row_for_each_case():
 
 def test_every_choice_is_an_option():
     command = click.command()(reading_options(lambda **options: None))
-    assert {each.name for each in fields(Choices)} <= {each.name for each in command.params}
+    assert {each.name for each in fields(ReadOptions)} <= {each.name for each in command.params}
 
 
 def test_a_plain_file_needs_no_slow_import(write, pytestconfig):
     script = (
         "import sys, pathlib; from metrics.reading.dataset import *;"
-        "interpret(load([Source('p', pathlib.Path(sys.argv[1]))]), Choices());"
+        "interpret(load([Source('p', pathlib.Path(sys.argv[1]))]), ReadOptions());"
         "print({'pandas', 'scipy'} & set(sys.modules))"
     )
     path = write("id,actual,score\na,fraud,.9\nb,legit,.2\nc,legit,\n")
@@ -128,5 +136,5 @@ def test_the_scan_passes_over_ids_but_not_measurements(save, two):
     }
     real = {"body_mass_index": 20 + two.feature, "prepaid": two.flag, "region_id": two.shuffle % 4}
     path = save(ids | real | {"y_true": two.y, "y_score": two.p})
-    dataset = interpret(load([Source(path.name, path)]), Choices())
+    dataset = interpret(load([Source(path.name, path)]), ReadOptions())
     assert [each.column for each in scannable(dataset, {}.get, [])] == list(real)

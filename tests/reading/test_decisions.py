@@ -10,10 +10,10 @@ import pytest
 from metrics.analysis.analysis import Analysis
 from metrics.analysis.request import Request
 from metrics.reading.dataset import Source, load
-from metrics.reading.options import Choices
+from metrics.reading.options import ReadOptions
 
 
-def decided(*files, threshold=0.5, show=None, of=None, **choices):
+def decided(*files, threshold=0.5, show=None, of=None, **read_options):
     """A file is Parquet, or CSV with a space between rows."""
     sources = [
         Source(f"{name}.csv", file.replace(" ", "\n").encode())
@@ -21,7 +21,7 @@ def decided(*files, threshold=0.5, show=None, of=None, **choices):
         else Source(f"{name}.parquet", file)
         for name, file in zip("abc", files, strict=False)
     ]
-    request = Request(Choices(**choices), model=of, shown_class=show, threshold=threshold)
+    request = Request(ReadOptions(**read_options), model=of, shown_class=show, threshold=threshold)
     return Analysis(load(sources), request).decisions().to_pydict()
 
 

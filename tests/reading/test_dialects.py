@@ -7,7 +7,7 @@ import unicodedata
 
 import pytest
 
-from metrics.reading.dataset import Choices, Source, interpret, load
+from metrics.reading.dataset import ReadOptions, Source, interpret, load
 
 # AUC 0.875 and accuracy 0.75: one positive ties with one negative at 0.5.
 TIES = pytest.approx((0.75, 0.875))
@@ -71,15 +71,15 @@ def written_at_random(rows, choice):
 def test_one_table_in_random_dialects(two, seed):
     rows = [(("bénin", "malin")[y], p) for y, p in zip(two.y, two.p.tolist(), strict=True)]
     content = written_at_random(rows, random.Random(seed).choice)
-    found = interpret(load([Source("p.csv", content)]), Choices()).predictions
+    found = interpret(load([Source("p.csv", content)]), ReadOptions()).predictions
     assert found.classes == ("bénin", "malin")
     assert found.truth.tolist() == two.y.tolist()
     assert found.models[0].scores.tolist() == two.p.tolist()
 
 
-def scores_of(*cells, **choices):
+def scores_of(*cells, **read_options):
     text = "y\tscore\n" + "".join(f"{at % 2}\t{cell}\n" for at, cell in enumerate(cells))
-    dataset = interpret(load([Source("p.tsv", text.encode())]), Choices(**choices))
+    dataset = interpret(load([Source("p.tsv", text.encode())]), ReadOptions(**read_options))
     return dataset.predictions.models[0].scores.tolist()
 
 
@@ -140,7 +140,7 @@ def test_leading_zeros_tell_classes_apart(read, write):
 
 
 def cells_of(text):
-    grid = load([Source("p.csv", text.encode())]).grid(Choices())
+    grid = load([Source("p.csv", text.encode())]).grid(ReadOptions())
     return grid, [list(row.values()) for row in grid.read(grid.columns).to_pylist()]
 
 

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from metrics.core.messages import FileChangedError, InputError
-from metrics.reading.dataset import Choices, Source, columns, interpret, load
+from metrics.reading.dataset import ReadOptions, Source, columns, interpret, load
 
 WESTERN = [("é", "ü"), ("Ã", "ß"), ("€", "œ")]
 OTHERS = [("猫", "犬"), ("да", "нет"), ("😀", "😢")]
@@ -79,13 +79,13 @@ def zipped(content):
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, zipped])
 def test_the_encoding_changes_after_loading(pack):
     table = load([Source("p", pack(RUSSIAN.encode("cp1251")))])
-    for choices, encoding, classes in (
-        (Choices(encoding="cp1251"), "cp1251", {"да", "нет"}),
-        (Choices(), "windows-1252", {"äà", "íåò"}),
+    for read_options, encoding, classes in (
+        (ReadOptions(encoding="cp1251"), "cp1251", {"да", "нет"}),
+        (ReadOptions(), "windows-1252", {"äà", "íåò"}),
     ):
-        assert table.encoding(choices) == encoding
-        assert set(interpret(table, choices).predictions.classes) == classes
-    for wrong in (Choices(encoding="utf-8"), Choices(encoding="klingon")):
+        assert table.encoding(read_options) == encoding
+        assert set(interpret(table, read_options).predictions.classes) == classes
+    for wrong in (ReadOptions(encoding="utf-8"), ReadOptions(encoding="klingon")):
         with pytest.raises(InputError, match="encoding"):
             interpret(table, wrong)
         assert columns(table, wrong) == ["y_true", "y_pred"]
@@ -93,15 +93,15 @@ def test_the_encoding_changes_after_loading(pack):
 
 def test_utf8_is_neither_named_nor_kept():
     table = load([Source("p.csv", RUSSIAN.encode("utf-8-sig"))])
-    assert table.encoding(Choices()) is table.encoding(Choices(encoding="cp1251")) is None
+    assert table.encoding(ReadOptions()) is table.encoding(ReadOptions(encoding="cp1251")) is None
 
 
 def test_a_changed_file_is_not_decoded_again(write):
     table = load([Source("p.csv", write(RUSSIAN.encode("cp1251")))])
-    assert table.encoding(Choices(encoding="koi8-r")) == "koi8-r"
+    assert table.encoding(ReadOptions(encoding="koi8-r")) == "koi8-r"
     write((RUSSIAN * 2).encode("cp1251"))
     with pytest.raises(FileChangedError):
-        interpret(table, Choices(encoding="cp1251"))
+        interpret(table, ReadOptions(encoding="cp1251"))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])

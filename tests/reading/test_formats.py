@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from metrics.core.messages import InputError
-from metrics.reading.dataset import Choices, Source, columns, interpret, load
+from metrics.reading.dataset import ReadOptions, Source, columns, interpret, load
 from metrics.reading.table import grid
 
 
@@ -101,7 +101,7 @@ def test_a_sheet_names_its_own_row(refusal, write, frame):
 
 def test_float32_stays_float32(read, write):
     content = pd.DataFrame({"y": [1, 0], "score": np.float32([0.7, 0.1])}).to_parquet()
-    dataset = interpret(load([Source("p.parquet", content)]), Choices())
+    dataset = interpret(load([Source("p.parquet", content)]), ReadOptions())
     assert dataset.predictions.models[0].scores.dtype == np.float32
     assert read(write(content, "p.parquet"), "--threshold", 0.7).results == [(1, 1)]
 
@@ -143,7 +143,7 @@ def test_size_limit_is_for_uploads_and_decompression(monkeypatch, write, frame):
     for name, content in (("p.csv.gz", gzip.compress(text)), ("p.xlsx", workbook(data=frame))):
         with pytest.raises(InputError, match="over 1 GB once decompressed"):
             load([Source(name, write(content, name))])
-    assert columns(load([Source("p.csv", write(text))]), Choices()) == ["y", "score"]
+    assert columns(load([Source("p.csv", write(text))]), ReadOptions()) == ["y", "score"]
 
 
 @pytest.mark.parametrize("name", WRITERS)
@@ -155,7 +155,7 @@ def test_damaged_bytes_give_a_result_or_a_message(frame, name):
         damaged = np.frombuffer(content, np.uint8).copy()
         damaged[random.integers(len(damaged), size=3)] = random.integers(256, size=3)
         try:
-            found = interpret(load([Source(name, damaged.tobytes())]), Choices()).predictions
+            found = interpret(load([Source(name, damaged.tobytes())]), ReadOptions()).predictions
         except InputError as error:
             message = str(error)
             assert message.endswith(".")

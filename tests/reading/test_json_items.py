@@ -2,7 +2,7 @@
 
 import json
 
-from metrics.reading.dataset import Choices, Source, columns, load
+from metrics.reading.dataset import ReadOptions, Source, columns, load
 
 TRUTH, SAID = ["left", "right"] * 4, ["left", "right"] * 3 + ["right", "left"]  # 6 of 8 agree
 
@@ -17,7 +17,7 @@ def log(fields):
 
 
 def columns_of(*records):
-    return columns(load([Source("p.jsonl", lines(records * 2).encode())]), Choices())
+    return columns(load([Source("p.jsonl", lines(records * 2).encode())]), ReadOptions())
 
 
 def test_the_only_verdict_is_found(read, write):

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from metrics.reading.dataset import Choices, Source, interpret, load
+from metrics.reading.dataset import ReadOptions, Source, interpret, load
 
 NO_YES = np.array(["no", "yes"])
 WEKA = np.array(["1:tested_negative", "2:tested_positive"])
@@ -130,7 +130,7 @@ THREE_CLASSES = {
 def check_settled_roles(path):
     """The roles, passed back, give the same models."""
     table = load([Source(path.name, path)])
-    first = interpret(table, Choices())
+    first = interpret(table, ReadOptions())
     again = interpret(table, first.roles)
     assert (again.roles, again.predictions.classes) == (first.roles, first.predictions.classes)
     for ours, theirs in zip(again.predictions.models, first.predictions.models, strict=True):

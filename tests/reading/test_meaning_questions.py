@@ -7,12 +7,12 @@ from sklearn.metrics import accuracy_score, roc_auc_score
 
 from metrics import InputError, Question, evaluate
 from metrics.reading.dataset import Source, interpret, load
-from metrics.reading.options import Choices
+from metrics.reading.options import ReadOptions
 
 
-def asked(path, **choices):
+def asked(path, **read_options):
     with pytest.raises(Question) as raised:
-        interpret(load([Source(path.name, path)]), Choices(**choices))
+        interpret(load([Source(path.name, path)]), ReadOptions(**read_options))
     return raised.value.option, raised.value.answers
 
 
@@ -74,7 +74,7 @@ def test_a_regression_offers_the_other_truths(two, save):
     age = np.random.default_rng(0).integers(18, 90, len(two.y))
     columns = {"actual": age, "predicted": age + np.where(two.flag, 2, -3)}
     with pytest.raises(InputError, match="regression") as raised:
-        interpret(load([Source("p.csv", save(columns))]), Choices())
+        interpret(load([Source("p.csv", save(columns))]), ReadOptions())
     assert not isinstance(raised.value, Question)
     path = save(columns | {"smoker": two.y, "smoker_pred": two.label})
     assert asked(path, predicted=("predicted",), score=()) == ("truth", ("smoker", "actual"))

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 from sklearn.metrics import accuracy_score, roc_auc_score
 
-from metrics.reading.dataset import Choices, Source, load, preview
+from metrics.reading.dataset import ReadOptions, Source, load, preview
 
 
 def npy(array, **options):
@@ -21,7 +21,7 @@ def npz(**arrays):
 
 
 def first_rows(content, name="p.npz"):
-    return preview(load([Source(name, content)]), Choices())
+    return preview(load([Source(name, content)]), ReadOptions())
 
 
 @pytest.mark.parametrize("kind", ["<f8", ">f8", "<f4", np.longdouble])

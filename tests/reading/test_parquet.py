@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from metrics.core.messages import InputError
-from metrics.reading.dataset import Choices, Source, interpret, load, preview
+from metrics.reading.dataset import ReadOptions, Source, interpret, load, preview
 from metrics.reading.derived.decisions import with_decisions
 from metrics.reading.derived.groupings import likely_group_column, read_grouping
 from metrics.reading.formats import parquet
@@ -44,7 +44,7 @@ def saved(columns, **options):
 
 
 def dataset_of(content):
-    return interpret(load([Source("p.parquet", content)]), Choices())
+    return interpret(load([Source("p.parquet", content)]), ReadOptions())
 
 
 @pytest.mark.parametrize("kind", TYPES)
@@ -65,7 +65,7 @@ def test_pandas_types_read_alike_before_pandas_is_imported(write):
     path = write(saved({kind: TYPES[kind][0] for kind in ("interval", "period")}), "p.parquet")
     script = (
         "import sys; from metrics.reading.dataset import *\n"
-        "print(preview(load([Source('p', sys.stdin.buffer)]), Choices()).to_pydict())"
+        "print(preview(load([Source('p', sys.stdin.buffer)]), ReadOptions()).to_pydict())"
     )
     done = subprocess.run(
         [sys.executable, "-c", script], input=path.read_bytes(), capture_output=True, check=True
@@ -102,7 +102,7 @@ def test_views_at_any_depth():
         "c": pa.array([{"d": "x"}], pa.struct({"d": view})),
         "e": pa.array([b"x"], pa.binary_view()),
     }
-    found = preview(load([Source("p", saved(columns))]), Choices())
+    found = preview(load([Source("p", saved(columns))]), ReadOptions())
     assert found.to_pylist() == [{"a": "x", "b": ["x"], "c.d": "x", "e": "x"}]
 
 
@@ -142,7 +142,9 @@ WIDE = {
 def test_batches_are_bounded_in_bytes(monkeypatch, kind):
     monkeypatch.setattr(parquet, "_BATCH_BYTES", 200_000)
     values, options = WIDE[kind]
-    grid = load([Source("p", saved({"n": range(600), "extra": values}, **options))]).grid(Choices())
+    grid = load([Source("p", saved({"n": range(600), "extra": values}, **options))]).grid(
+        ReadOptions()
+    )
     assert max(batch.nbytes for batch in grid.batches(["extra"])) < 300_000
     assert len(list(grid.batches(["n"]))) == 1
     assert grid.read(grid.columns, np.array([599, 3, 300]))["n"].to_pylist() == [599, 3, 300]
@@ -151,7 +153,7 @@ def test_batches_are_bounded_in_bytes(monkeypatch, kind):
 def test_the_sample_shortens_prose_but_not_scores():
     scores = str([0.123456789] * 200)
     content = saved({"text": [f"{LONG}{n % 3}" for n in range(60)], "probs": [scores] * 60})
-    grid = load([Source("p", content)]).grid(Choices())
+    grid = load([Source("p", content)]).grid(ReadOptions())
     sample = grid.sample()
     assert sample["text"].nbytes < 60 * 1100
     assert len(sample["text"].unique()) == 3
@@ -174,7 +176,7 @@ def test_a_damaged_page_gives_the_plain_message(two):
     content[at : at + 12] = b"\xff" * 12
     table = load([Source("p.parquet", bytes(content))])  # the footer is sound
     with pytest.raises(InputError, match="damaged or cut off"):
-        interpret(table, Choices())
+        interpret(table, ReadOptions())
 
 
 def test_damaged_text_gives_the_plain_message(two):
@@ -192,4 +194,4 @@ def test_a_bug_in_a_rule_comes_out_as_itself(monkeypatch, two, rule):
     table = load([Source("t", saved({"y_true": two.y})), Source("s", saved({"y_score": two.p}))])
     monkeypatch.setattr(f"metrics.reading.{rule}", lambda *_, **__: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        interpret(table, Choices())
+        interpret(table, ReadOptions())

@@ -9,7 +9,7 @@ from sklearn.metrics import accuracy_score, confusion_matrix, log_loss, roc_auc_
 import metrics
 from metrics.analysis.analysis import Analysis
 from metrics.analysis.request import Request
-from metrics.reading.dataset import Choices, Source, load
+from metrics.reading.dataset import ReadOptions, Source, load
 
 HOW = pytest.mark.parametrize("how", ["mean", "max"])
 
@@ -33,7 +33,7 @@ def scans():
 
 def analysis(rows, how, **request):
     table = load([Source("scans.csv", rows.to_csv(index=False).encode())])
-    return Analysis(table, Request(Choices(per_subject=how), **request))
+    return Analysis(table, Request(ReadOptions(per_subject=how), **request))
 
 
 def pooled(scans, how, **more):

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from metrics.core.messages import Question
-from metrics.reading.dataset import Choices, Source, interpret, load
+from metrics.reading.dataset import ReadOptions, Source, interpret, load
 from metrics.reading.joins.subjects import REPEATS
 from metrics.reading.roles import (
     design_rules,
@@ -246,11 +246,11 @@ MORE = {
 }  # fmt: skip
 
 
-def layout_of(columns, choices=None):
+def layout_of(columns, read_options=None):
     files = columns if isinstance(columns, list) else [("file", columns)]
     sources = [Source(n, pd.DataFrame(c).to_csv(index=False).encode()) for n, c in files]
-    choices = Choices(**choices or {})
-    return find_layout(load(sources).grid(choices), choices)
+    read_options = ReadOptions(**read_options or {})
+    return find_layout(load(sources).grid(read_options), read_options)
 
 
 def outcome(layout):
@@ -277,10 +277,10 @@ def test_every_rule_has_a_code_of_its_own_and_an_example():
 
 @pytest.mark.parametrize("code", EXAMPLES)
 def test_a_rule_is_needed(d, monkeypatch, code):
-    columns, expected, *choices = EXAMPLES[code]
+    columns, expected, *read_options = EXAMPLES[code]
 
     def read():
-        layout = layout_of(columns(d), *choices)
+        layout = layout_of(columns(d), *read_options)
         return outcome(layout), [note.code for note in layout.notes]
 
     found = read()
@@ -294,7 +294,7 @@ def test_the_subject_rule_is_needed(d):
 
     def read(ids):
         text = pd.DataFrame({"mrn": ids, "y": d.y, "p": d.p}).to_csv(index=False)
-        found = interpret(load([Source("file", text.encode())]), Choices())
+        found = interpret(load([Source("file", text.encode())]), ReadOptions())
         return found.reasons[0].rules == (REPEATS.code,), found.design.subjects
 
     assert read(d.shuffled // 3) == (True, 40)
@@ -303,8 +303,8 @@ def test_the_subject_rule_is_needed(d):
 
 @pytest.mark.parametrize("case", MORE)
 def test_further_tables(d, case):
-    columns, expected, *choices = MORE[case]
-    assert outcome(layout_of(columns(d), *choices)) == expected
+    columns, expected, *read_options = MORE[case]
+    assert outcome(layout_of(columns(d), *read_options)) == expected
 
 
 @pytest.mark.parametrize(

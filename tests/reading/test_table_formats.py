@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable, write_deltalake
 
-from metrics.reading.dataset import Choices, Source, interpret, load
+from metrics.reading.dataset import ReadOptions, Source, interpret, load
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def delta(tmp_path, data, two):
 
 
 def rows_of(path):
-    return interpret(load([Source(path.name, path)]), Choices()).rows()
+    return interpret(load([Source(path.name, path)]), ReadOptions()).rows()
 
 
 def commit(delta, *actions):

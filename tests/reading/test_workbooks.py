@@ -10,7 +10,7 @@ import xlwt
 from odf import opendocument, table, text
 
 from metrics.core.messages import InputError
-from metrics.reading.dataset import Choices, Source, load
+from metrics.reading.dataset import ReadOptions, Source, load
 
 # AUC 0.875 and accuracy 0.75: one positive ties with one negative at 0.5.
 ROWS = [["actual", "score"], [1, 0.8], [0, 0.5], [1, 0.5], [0, 0.2]]
@@ -105,7 +105,7 @@ def edited(content, part, change):
 
 
 def cells_of(content):
-    grid = load([Source("p", content)]).grid(Choices())
+    grid = load([Source("p", content)]).grid(ReadOptions())
     return grid.read(grid.columns).to_pydict()
 
 
@@ -183,7 +183,7 @@ def test_rows_and_merges_keep_their_places_beside_a_stray_cell(book, far):
         "score": ["0.8", "0.5", None],
         "column 95": [None, None, "x"],
     }
-    assert load([Source("p", content)]).grid(Choices()).where(1) == "row 6"
+    assert load([Source("p", content)]).grid(ReadOptions()).where(1) == "row 6"
 
 
 def test_far_cells_that_change_nothing(report, write, book, far):

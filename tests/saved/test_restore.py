@@ -12,7 +12,15 @@ import pytest
 from scipy.special import expit, softmax
 
 from metrics.analysis.analysis import Analysis
-from metrics.analysis.request import Aim, Contest, Group, Includes, Request, Scope, Words
+from metrics.analysis.request import (
+    CompareOptions,
+    GoalOptions,
+    Group,
+    Includes,
+    Request,
+    Scope,
+    Words,
+)
 from metrics.core.objective import Limits
 from metrics.reading.dataset import Source, load
 from metrics.samples import SAMPLES
@@ -77,9 +85,11 @@ def test_all_that_was_set_on_the_page_survives():
         group=group,
         thresholds=((scope, 0.31), (Scope("old_score"), 0.2), (replace(scope, group=group), 0.4)),
         pins=((scope, 0.5),),
-        aim=Aim("cost", limits=Limits(min_recall=0.7), max_share=0.4, costs=(("fn", "amount"),)),
+        aim=GoalOptions(
+            "cost", limits=Limits(min_recall=0.7), max_share=0.4, costs=(("fn", "amount"),)
+        ),
         by=("shop",),
-        contest=Contest("recall", 120, ("old_score", "new_score")),
+        contest=CompareOptions("recall", 120, ("old_score", "new_score")),
         real_rates=(("fraud", 0.01),),
         words=Words("Überweisung", positives=(("fraud", "=evil"),), scale=5_000, remarks="a\nb"),
         includes=Includes(choice=False, groups=True),

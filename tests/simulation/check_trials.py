@@ -5,18 +5,18 @@ from collections import Counter
 import numpy as np
 from scipy.stats import norm
 
-from metrics.core.check import gate
+from metrics.core.check import run_checks
 from metrics.core.choice import choose
 from metrics.core.evaluation import evaluate_model
-from metrics.core.objective import Costs, Limits, Rule
+from metrics.core.objective import Costs, Limits, Objective
 from metrics.core.predictions import Model, Predictions, predicted
 from metrics.core.reference import Reference, cost_of_mistakes, standardized
 
 RULES = {
-    "best F1": Rule("f1"),
-    "least cost": Rule("cost", costs=Costs(fn=10.0, fp=1.0)),
-    "recall of 80%": Rule("precision", Limits(min_recall=0.8)),
-    "precision of 50%": Rule("recall", Limits(min_precision=0.5)),
+    "best F1": Objective("f1"),
+    "least cost": Objective("cost", costs=Costs(fn=10.0, fp=1.0)),
+    "recall of 80%": Objective("precision", Limits(min_recall=0.8)),
+    "precision of 50%": Objective("recall", Limits(min_precision=0.5)),
 }
 AT_80 = 1.5 - norm.ppf(0.8)  # the threshold with a recall of 80%
 
@@ -31,8 +31,8 @@ def rows(rng, positives, shift=1.5, rate=0.2, offset=0.0):
     return Predictions(truth, ("0", "1"), (Model("m", "raw", scores + offset),))
 
 
-def verdict(before, after, threshold, rule=RULES["best F1"]):
-    costs = rule.costs if rule.costs.are_given else None
+def verdict(before, after, threshold, objective=RULES["best F1"]):
+    costs = objective.costs if objective.costs.are_given else None
 
     def summary(side):
         result = evaluate_model(side, side.models[0], threshold)
@@ -42,7 +42,7 @@ def verdict(before, after, threshold, rule=RULES["best F1"]):
     reference, new = summary(before), summary(after)
     shares = reference.former_shares(new)
     found = None if shares is None else standardized(after, after.models[0], new, shares, costs)
-    return gate(reference, new, rule.limits, standardized=found).verdict
+    return run_checks(reference, new, objective.limits, standardized=found).verdict
 
 
 def _shares(runs, trial):
@@ -51,13 +51,13 @@ def _shares(runs, trial):
     return {name: found[name] / runs for name in ("pass", "too-few", "fail")}
 
 
-def unchanged(rule, positives, new_positives, runs, new_rate=0.2):
+def unchanged(objective, positives, new_positives, runs, new_rate=0.2):
     """Fresh data from the same model, at a threshold tuned on the reference."""
 
     def trial(rng):
         reference = rows(rng, positives)
-        at = choose(reference, reference.models[0], rule).chosen.threshold
-        return verdict(reference, rows(rng, new_positives, rate=new_rate), at, rule)
+        at = choose(reference, reference.models[0], objective).chosen.threshold
+        return verdict(reference, rows(rng, new_positives, rate=new_rate), at, objective)
 
     return _shares(runs, trial)
 

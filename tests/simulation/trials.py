@@ -10,9 +10,9 @@ from metrics.core.calibration import calibration
 from metrics.core.comparison import compare
 from metrics.core.evaluation import evaluate_model
 from metrics.core.groups import Grouping, scan_groups
-from metrics.core.objective import Limits, Rule
+from metrics.core.objective import Limits, Objective
 from metrics.core.safe_thresholds import safe_threshold
-from metrics.core.threshold_grid import Ladder
+from metrics.core.threshold_grid import ThresholdGrid
 
 FLOORS = {"recall": 0.8, "precision": 0.5, "specificity": 0.9}
 
@@ -102,13 +102,15 @@ def best_thresholds(design, rows, subject, random):
     """Whether "about as good" holds the best threshold, or one that flags the same cases."""
     model = rows.models[0]
     sweep = rows.sweep(model)
-    for rule, best in (
-        (Rule("cost", costs=design.costs(random, len(rows.truth))), design.rate),
-        (Rule("f1"), design.best_for_f1),
+    for objective, best in (
+        (Objective("cost", costs=design.costs(random, len(rows.truth))), design.rate),
+        (Objective("f1"), design.best_for_f1),
     ):
-        ladder = Ladder.at(rows, model, rule.costs, threshold_search.rungs_to_try(sweep, rule))
-        whole = ladder.tally()
-        chosen = threshold_search.best_rung(rule, whole, rows.total)
-        low, high = threshold_search.close_thresholds(rule, sweep, ladder, whole, chosen)
+        grid = ThresholdGrid.at(
+            rows, model, objective.costs, threshold_search.candidate_scores(sweep, objective)
+        )
+        whole = grid.tally()
+        chosen = threshold_search.best_candidate(objective, whole, rows.total)
+        low, high = threshold_search.close_thresholds(objective, sweep, grid, whole, chosen)
         most, flagged, fewest = sweep.flagged([low, best, high])
-        yield f"best threshold by {rule.goal}", fewest <= flagged <= most
+        yield f"best threshold by {objective.goal}", fewest <= flagged <= most

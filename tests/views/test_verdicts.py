@@ -8,7 +8,7 @@ import pytest
 
 import metrics
 from metrics.analysis.analysis import Analysis
-from metrics.analysis.compare import Rivalry
+from metrics.analysis.compare import ModelComparison
 from metrics.analysis.options import request_from
 from metrics.analysis.request import Scope
 from metrics.reading.dataset import Source, load
@@ -194,7 +194,9 @@ def test_a_limit_that_the_data_is_too_small_to_show_says_so():
 
 def test_one_threshold_does_not_decide_between_a_probability_and_points():
     table = scored(3_000).eval("points_score = 300 + 500 * y_score")
-    pair = Rivalry(analysis_of(table, score=("points_score", "y_score"), threshold=0.3)).comparison
+    pair = ModelComparison(
+        analysis_of(table, score=("points_score", "y_score"), threshold=0.3)
+    ).comparison
     assert (pair.only_a_right, pair.only_b_right, pair.is_equivalent) == (0, 0, True)
 
 
@@ -203,7 +205,9 @@ def test_the_model_on_show_does_not_change_a_comparison():
     analysis = analysis_of(table, cost_fn="9", cost_fp="1")
     request = analysis.request.for_the_page().at_threshold(Scope("y_score"), 0.2)
     first, second = (
-        Rivalry(Analysis(analysis.dataset, replace(request, model=name))).comparison.to_dict()
+        ModelComparison(
+            Analysis(analysis.dataset, replace(request, model=name))
+        ).comparison.to_dict()
         for name in ("y_score", "new_score")
     )
     assert first == second
@@ -212,7 +216,7 @@ def test_the_model_on_show_does_not_change_a_comparison():
 def test_a_gap_too_small_to_matter_is_no_win():
     table = scored(2_000).assign(count=10**6, new_score=lambda t: t.y_score + 0.0001 * t.y_true)
     analysis = analysis_of(table)
-    pair = Rivalry(analysis).comparison
+    pair = ModelComparison(analysis).comparison
     assert pair.differences["roc_auc"].p < 1e-9
     assert comparison.verdict(analysis.predictions, pair).text.endswith("about equally good.")
 

@@ -11,7 +11,7 @@ from ...core.predictions import Model
 from ...core.review_band import BANDS, bands
 from ..dataset import Dataset
 from ..encode.classes import spelled_like
-from ..encode.extraction import SavedModel
+from ..encode.extraction import ModelSource
 from ..encode.pooling import Pools, pooled_scores
 from ..table.buffers import take_rows, whole
 from ..table.grid import row_by_position
@@ -71,12 +71,12 @@ def _decided(
         own = model if class_index is None else model.of_class(class_index)
         return bands(own, threshold if clear_below is None else clear_below, threshold)
 
-    predictions, saved = dataset.arranged.whole, dataset.saved[model_index]
+    predictions, saved = dataset.study.whole, dataset.saved[model_index]
     decisions = np.full(rows.num_rows, MISSING, np.int8)
     judged = predictions.positions(np.arange(len(predictions.truth)))
     decisions[judged] = flags(predictions.models[model_index])
 
-    if pooled := dataset.arranged.pooled:
+    if pooled := dataset.study.pooled:
         decisions[: len(pooled.keys)] = _shared(decisions, judged, pooled.keys)
 
     # A row that found no match has no known subject.
@@ -89,7 +89,7 @@ def _decided(
         is_known &= labels is None or labels != MISSING
         if is_known.any():
             labels = None if labels is None else labels[is_known]
-            model, known = saved.recipe.model("", scores[is_known], labels), others[is_known]
+            model, known = saved.transform.model("", scores[is_known], labels), others[is_known]
             if pooled:
                 pools = Pools.of(pooled.keys[known])
                 decisions[known] = flags(pooled_scores(model, pools, pooled.how))[pools.of_row]
@@ -129,9 +129,9 @@ def _followed_by(rows: pa.Table, more: pa.Table | None) -> pa.Table:
     return pa.Table.from_arrays(columns, rows.column_names)
 
 
-def _scores(dataset: Dataset, saved: SavedModel, rows: pa.Table, matched: pa.Table) -> Floats:
+def _scores(dataset: Dataset, saved: ModelSource, rows: pa.Table, matched: pa.Table) -> Floats:
     """With the decimal mark and the precision of the `matched` rows."""
-    like, names = saved.recipe.no_scores, saved.columns.scores
+    like, names = saved.transform.no_scores, saved.columns.scores
     assert like is not None
 
     def column(name: str) -> Floats:
@@ -160,10 +160,10 @@ def _readable(
     return np.full((len(cells), *shape), np.nan)
 
 
-def _labels(saved: SavedModel, rows: pa.Table, classes: tuple[str, ...]) -> Ints | None:
+def _labels(saved: ModelSource, rows: pa.Table, classes: tuple[str, ...]) -> Ints | None:
     """The predicted classes, where the score is the confidence in them."""
-    column, read_as = saved.columns.predicted, saved.recipe.read_as
-    if column is None or not saved.recipe.needs_labels:
+    column, read_as = saved.columns.predicted, saved.transform.read_as
+    if column is None or not saved.transform.needs_labels:
         return None
     labels = encode_parts(rows[column].chunks, column, len(rows))
     names = [read_as.get(name, name) for name in spelled_like(labels.names, list(read_as))]

@@ -83,7 +83,7 @@ def likely_group_column(dataset: Dataset) -> str | None:
     measured = [each.name for each in plain if each.is_numeric and sizes[each.name] >= 100]
     for name in sorted([*few, *measured], key=lambda name: name == dataset.design.split):
         with suppress(InputError):
-            if dataset.arranged.pooled:  # a column that varies within a subject is refused
+            if dataset.study.pooled:  # a column that varies within a subject is refused
                 dataset.column(name, "by")
             return name
     return None

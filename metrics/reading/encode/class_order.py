@@ -10,7 +10,7 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ...core.messages import InputError, Note, Question, listed, quoted
 from ...core.option_names import option
-from ..options import Choices
+from ..options import ReadOptions
 from ..table.labels import (
     MISSING,
     Labels,
@@ -41,7 +41,7 @@ class Rival(NamedTuple):
 def with_class_order(
     truth: Labels,
     outputs: Sequence[Output],
-    choices: Choices,
+    read_options: ReadOptions,
     count: Floats | None,
     notes: list[Note],
 ) -> tuple[Labels, list[Output]]:
@@ -55,8 +55,10 @@ def with_class_order(
 
     for output in outputs:
         if output.scores is not None and output.scores.ndim == 2:
-            order = _order_of(output, truth, choices, count)
-            if choices.positive in order.renaming:  # the user calls the classes by their indexes
+            order = _order_of(output, truth, read_options, count)
+            if (
+                read_options.positive in order.renaming
+            ):  # the user calls the classes by their indexes
                 order = Order(tuple(order.renaming), {}, order.note)
             output = replace(output, score_classes=order.classes)
             notes += [order.note] if order.note else []
@@ -67,10 +69,12 @@ def with_class_order(
     return truth, [replace(o, predicted=o.predicted and renamed(o.predicted)) for o in matched]
 
 
-def _order_of(output: Output, truth: Labels, choices: Choices, count: Floats | None) -> Order:
+def _order_of(
+    output: Output, truth: Labels, read_options: ReadOptions, count: Floats | None
+) -> Order:
     """`output.score_classes` holds what the columns' names say, if anything."""
     assert output.scores is not None
-    width, stated = output.scores.shape[1], choices.stated_classes
+    width, stated = output.scores.shape[1], read_options.stated_classes
     if stated and len(stated) != width:
         raise InputError(
             f"{option('classes')} names {len(stated):,} classes, but {quoted(output.name)} has "
@@ -85,7 +89,7 @@ def _order_of(output: Output, truth: Labels, choices: Choices, count: Floats | N
         return Order(keys, {})
     if keys is None and slots == tuple(map(str, range(width))):
         # Indexes stand, however weak the model, unless the scores plainly go with another order.
-        is_turned = choices.reverse and width == 2
+        is_turned = read_options.reverse and width == 2
         rival = None if is_turned else _rival(output.scores, truth, slots, count)
         if rival is None or not rival.is_plain or _from_predicted(output, truth) == slots:
             return Order(slots, {})

@@ -11,7 +11,7 @@ import numpy as np
 from ...core.arrays import Mask
 from ...core.messages import InputError, Note, Question, listed, quoted
 from ...core.option_names import option
-from ..options import NONE, Choices, Coding, Spelling
+from ..options import NONE, Coding, ReadOptions, Spelling
 from ..table.labels import (
     MISSING_WORDS,
     Labels,
@@ -153,17 +153,17 @@ class Labelled(NamedTuple):
 
 
 def without_ignored(
-    truth: Labels, outputs: Sequence[Output], choices: Choices, notes: list[Note]
+    truth: Labels, outputs: Sequence[Output], read_options: ReadOptions, notes: list[Note]
 ) -> Labelled:
     """The labels that the user names, and those that plainly mean "not labelled"."""
-    wanted = choices.ignore_label or ()
+    wanted = read_options.ignore_label or ()
     names = spelled_like([class_name(name) for name in wanted if name != NONE], truth.names)
     if absent := [name for name in names if name not in truth.names]:
         text = f"No row has the truth {listed(absent, 'or')}, so none was left out for it."
         notes.append(Note("label-not-found", f"{text} Check {option('ignore_label')}."))
     names = [name for name in truth.names if name in names]
     if NONE not in wanted:
-        spared = {*map(class_name, (choices.positive, *choices.stated_classes))}
+        spared = {*map(class_name, (read_options.positive, *read_options.stated_classes))}
         words = [name for name in names if not is_whole(name)]
         numbered = _without(truth, words).labels if words else truth
         names += _unlabelled(numbered, outputs, {*names, *spared}, notes)
@@ -173,13 +173,13 @@ def without_ignored(
     return Labelled(truth, LeftOut(tuple(names), rows))
 
 
-def without_abstentions(output: Output, truth: Labels, choices: Choices) -> Output:
+def without_abstentions(output: Output, truth: Labels, read_options: ReadOptions) -> Output:
     """An answer that is never true, has no score column and is plainly no class."""
     labels = output.predicted
-    if labels is None or choices.coding == "as-written":
+    if labels is None or read_options.coding == "as-written":
         return output
     actual = set(map(loose, truth.names))
-    classes = actual | {*map(loose, (*(output.score_classes or ()), *choices.stated_classes))}
+    classes = actual | {*map(loose, (*(output.score_classes or ()), *read_options.stated_classes))}
     names = [n for n in labels.names if loose(n) not in classes and _declines(n, actual)]
     answers = {loose(name) for name in labels.names if name not in names}
     # Or else it is one of the classes in another code: -1/+1 beside 0/1, or accept/reject.

@@ -11,7 +11,7 @@ from ...core.intervals import Estimate, proportion
 from ...core.predictions import Omitted
 from ..table.grid import Grid
 from ..table.labels import MISSING, class_name, loose
-from .study_design import Arranged, Unmatched
+from .study_design import Study, Unmatched
 from .weights import HEAVIEST
 
 
@@ -22,14 +22,14 @@ class Completeness(NamedTuple):
     by_class: dict[str, Estimate]  # the share scored and answered, by weight, where it is under 1
 
 
-def completeness(arranged: Arranged) -> Completeness:
-    rows, unmatched = arranged.part(arranged.design.reported_on), arranged.unmatched
+def completeness(study: Study) -> Completeness:
+    rows, unmatched = study.part(study.design.reported_on), study.unmatched
     judged = rows.cases
-    if arranged.pooled:
-        judged = int(_is_reported(arranged, arranged.pooled.rows).sum())
+    if study.pooled:
+        judged = int(_is_reported(study, study.pooled.rows).sum())
     nothing = np.zeros(0, np.intp)
-    omitted = arranged.omitted or Omitted(nothing, nothing, nothing, nothing.astype(np.bool_))
-    cases = omitted.cases * _is_reported(arranged, omitted.rows)
+    omitted = study.omitted or Omitted(nothing, nothing, nothing, nothing.astype(np.bool_))
+    cases = omitted.cases * _is_reported(study, omitted.rows)
     has_truth = omitted.truth != MISSING
     lost = [
         cases[has_truth & omitted.is_scored].sum(),
@@ -40,7 +40,7 @@ def completeness(arranged: Arranged) -> Completeness:
     names = "share_answered", "share_scored", "share_labelled"
     shares = dict(zip(names, map(proportion, sizes, sizes[1:]), strict=True))
 
-    classes, weights = len(rows.classes), _weights(arranged, omitted.rows)
+    classes, weights = len(rows.classes), _weights(study, omitted.rows)
     kept = np.array(rows.class_sizes) * (judged / rows.cases)
     mass, squares = (
         tally_codes(omitted.truth[has_truth], (cases * weights**power)[has_truth], classes)
@@ -50,19 +50,21 @@ def completeness(arranged: Arranged) -> Completeness:
     absent = typical * [unmatched.unscored[name] for name in rows.classes]
     every, squares = kept + mass + absent, squares + (kept + absent) * typical
     by_class = {
-        name: proportion(kept.item(at), every.item(at), worth=every.item(at) / squares.item(at))
+        name: proportion(
+            kept.item(at), every.item(at), size_ratio=every.item(at) / squares.item(at)
+        )
         for at, name in enumerate(rows.classes)
         if kept[at] < every[at]
     }
     return Completeness(shares, by_class)
 
 
-def unmatched_in(grid: Grid, truth: str | None, arranged: Arranged) -> Unmatched:
+def unmatched_in(grid: Grid, truth: str | None, study: Study) -> Unmatched:
     """The rows that a join left out: those in the truth's file lack a score, and others a truth."""
     rows = grid.unmatched_rows(truth) if grid.unmatched and truth else None
     if rows is None or truth is None:
         return Unmatched(Counter(), grid.unmatched)
-    split, part = arranged.design.split, arranged.design.reported_on
+    split, part = study.design.split, study.design.reported_on
     keys = [truth, *([split] if part and split in rows.column_names else [])]
     texts = pa.table([rows[key].cast(pa.string()) for key in keys], keys)
     unscored = Counter[str]()
@@ -73,16 +75,16 @@ def unmatched_in(grid: Grid, truth: str | None, arranged: Arranged) -> Unmatched
     return Unmatched(unscored, max(grid.unmatched - len(rows), 0))
 
 
-def _is_reported(arranged: Arranged, positions: Ints) -> Mask:
-    if arranged.split is None or arranged.design.reported_on is None:
+def _is_reported(study: Study, positions: Ints) -> Mask:
+    if study.split is None or study.design.reported_on is None:
         return np.ones(len(positions), np.bool_)
-    labels = arranged.split.labels
-    return np.asarray(labels.codes[positions] == labels.names.index(arranged.design.reported_on))
+    labels = study.split.labels
+    return np.asarray(labels.codes[positions] == labels.names.index(study.design.reported_on))
 
 
-def _weights(arranged: Arranged, positions: Ints) -> Amounts:
+def _weights(study: Study, positions: Ints) -> Amounts:
     """Those of rows that were left out have not been checked, and may be anything."""
-    if (weights := arranged.columns.weights) is None:
+    if (weights := study.columns.weights) is None:
         return np.ones(len(positions))
     given = weights.values[positions].astype(np.float64)
     return np.where(given >= 0, given.clip(max=HEAVIEST), 1)

@@ -9,9 +9,9 @@ from ...core.evaluation import binary_ranking, confusion_matrix
 from ...core.messages import InputError, Note, Question, listed, quoted
 from ...core.option_names import option
 from ...core.predictions import Model, Predictions
-from ..options import Choices
+from ..options import ReadOptions
 from ..roles.assignment import OUTPUTS
-from ..roles.association import tracking
+from ..roles.association import association
 from ..roles.layout import Layout
 from ..roles.truth_evidence import PLAIN, QUALIFIED, Evidence, name_rank
 from ..table.columns import TELLING_ROWS, Column, matrix, profile, sum_to_one
@@ -29,16 +29,18 @@ _NEVER_AN_ANSWER = frozenset({"y", "target", "targets"})
 _MOST_GRADES = 20
 
 
-def advise(grid: Grid, layout: Layout, choices: Choices) -> Iterator[Note]:
+def advise(grid: Grid, layout: Layout, read_options: ReadOptions) -> Iterator[Note]:
     columns = profile(grid)
     unused = {column.name for column in layout.unused}
     free = [column for column in columns if column.name in unused]
     counts = [
         c for c in free if c.title.has(COUNT) and c.title.is_only(_COUNT_WORDS) and c.is_count
     ]
-    if counts and choices.count is None and np.nanmax(counts[0].numbers) > 1:
+    if counts and read_options.count is None and np.nanmax(counts[0].numbers) > 1:
         name = counts[0].name
-        if _is_tally(layout, [column for column in layout.cast.columns if column.name != name]):
+        if _is_tally(
+            layout, [column for column in layout.assignment.columns if column.name != name]
+        ):
             raise Question(
                 f"Each combination occurs once, beside a number in {quoted(name)}. Does each row "
                 "stand for that many cases?",
@@ -119,11 +121,11 @@ def check_stray_rows(grid: Grid, truth: Labels, predicted: Sequence[Labels]) -> 
 def check_plausible(layout: Layout, predictions: Predictions) -> Iterator[Note]:
     if len(predictions.truth) < TELLING_ROWS or not layout.truth:
         return
-    if not layout.cast.chosen(*OUTPUTS):
+    if not layout.assignment.chosen(*OUTPUTS):
         _ask_about_the_output(layout, predictions)
-    (truth,) = layout.cast.having("truth")
-    is_guess = bool(layout.cast.decision(truth).rule.note)
-    if not layout.cast.chosen("truth") and (is_guess or not layout.predicted):
+    (truth,) = layout.assignment.having("truth")
+    is_guess = bool(layout.assignment.decision(truth).rule.note)
+    if not layout.assignment.chosen("truth") and (is_guess or not layout.predicted):
         yield from _doubt_the_truth(layout, predictions)
 
 
@@ -144,7 +146,7 @@ def _how_it_follows(layout: Layout, predictions: Predictions, model: Model) -> s
     is_telling = min(predictions.class_sizes) >= TELLING_ROWS // 2 and len(predictions.models) == 1
     if not (predictions.is_binary and is_telling):
         return None
-    (truth,), scores = layout.cast.having("truth"), layout.cast.having("score")
+    (truth,), scores = layout.assignment.having("truth"), layout.assignment.having("score")
     is_cut = any(map(truth.cut_of, scores))  # in the sample, which saves sorting every row
     if is_cut and binary_ranking(predictions, model).roc_auc.value in (0, 1):
         return "cut at a threshold"
@@ -152,7 +154,7 @@ def _how_it_follows(layout: Layout, predictions: Predictions, model: Model) -> s
 
 
 def _doubt_the_truth(layout: Layout, predictions: Predictions) -> Iterator[Note]:
-    (truth,) = layout.cast.having("truth")
+    (truth,) = layout.assignment.having("truth")
     if name_rank(truth) in (PLAIN, QUALIFIED) or sum(map(bool, predictions.class_sizes)) < 2:
         return
     for model in predictions.models:
@@ -160,7 +162,7 @@ def _doubt_the_truth(layout: Layout, predictions: Predictions) -> Iterator[Note]
             continue
         finding = f"{quoted(truth.name)} is exactly {quoted(model.name)} {how}"
         if not truth.title.is_only(_NEVER_AN_ANSWER):
-            others = [c.name for c in Evidence(layout.cast).possible() if c is not truth]
+            others = [c.name for c in Evidence(layout.assignment).possible() if c is not truth]
             raise Question(
                 f"Which column holds the true class? {finding}, like the model's own answer, so "
                 "the file may have no truth. If that is in another file, open both.",
@@ -173,11 +175,11 @@ def _doubt_the_truth(layout: Layout, predictions: Predictions) -> Iterator[Note]
 
 
 def _ask_about_the_output(layout: Layout, predictions: Predictions) -> None:
-    cast = layout.cast
-    used, (truth,) = cast.having(*OUTPUTS), cast.having("truth")
-    is_guess = any(cast.decision(column).rule.note for column in used)
+    assignment = layout.assignment
+    used, (truth,) = assignment.having(*OUTPUTS), assignment.having("truth")
+    is_guess = any(assignment.decision(column).rule.note for column in used)
     passed = {decision.column for decision in layout.passed_over}
-    spare = [column for column in cast.columns if column.name in passed]
+    spare = [column for column in assignment.columns if column.name in passed]
     if len(predictions.models) > 1 or not (is_guess or spare):
         return
     (model,) = predictions.models
@@ -192,7 +194,7 @@ def _ask_about_the_output(layout: Layout, predictions: Predictions) -> None:
     if not predictions.is_binary or len(layout.scores) > 1:
         return
     auc = binary_ranking(predictions, model).roc_auc
-    better = [c.name for c in spare if c.is_fractional and tracking(c.numbers, truth).is_clear]
+    better = [c.name for c in spare if c.is_fractional and association(c.numbers, truth).is_clear]
     if better and auc.low is not None and auc.low < 0.5 and model.predicted is None:
         finding = "runs backwards" if (auc.high or 1) < 0.5 else "does no better than chance"
         raise Question(
@@ -203,7 +205,9 @@ def _ask_about_the_output(layout: Layout, predictions: Predictions) -> None:
         )
 
 
-def check_regression(columns: list[Column], layout: Layout, choices: Choices) -> Iterator[Note]:
+def check_regression(
+    columns: list[Column], layout: Layout, read_options: ReadOptions
+) -> Iterator[Note]:
     """Ask first. Where the user named the truth, say it in a note."""
     by_name = {column.name: column for column in columns}
     truth = by_name.get(layout.truth or "")
@@ -217,7 +221,7 @@ def check_regression(columns: list[Column], layout: Layout, choices: Choices) ->
         f"{quoted(truth.name)} looks like a regression's quantity, not classes: the predictions "
         "are near it but seldom equal. As classes, a near miss counts like any other mistake."
     )
-    if choices.truth is None:
+    if read_options.truth is None:
         if others := other_truths(layout):
             raise Question(f"{text} Which column is the truth?", "truth", [*others, truth.name])
         raise InputError(

@@ -19,7 +19,7 @@ StepName = Literal["percent", "exp", "softmax", "confidence", "reversed"]
 
 
 @dataclass(frozen=True, eq=False)
-class Recipe:
+class ScoreTransform:
     kind: Kind
     steps: tuple[Step, ...] = ()
     read_as: Mapping[str, str] = field(default_factory=dict)  # the class of each saved label

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...core.messages import InputError, Question, listed, quoted
 from ...core.option_names import option
-from ..options import ALL, NONE, Choices
+from ..options import ALL, NONE, ReadOptions
 from ..table.labels import Labels, class_name, loose, natural_order
 from ..table.names import Kind, kind_in_name, kind_of_part
 
@@ -49,11 +49,11 @@ class Split:
             return kind
         return f"part {part}" if part.isdigit() else quoted(part)
 
-    def reported(self, choices: Choices) -> str | None:
+    def reported(self, read_options: ReadOptions) -> str | None:
         """None pools them."""
-        if choices.report_on is not None:
-            is_all = choices.report_on == ALL and ALL not in self.kinds
-            return None if is_all else self._named(choices.report_on, "report_on")
+        if read_options.report_on is not None:
+            is_all = read_options.report_on == ALL and ALL not in self.kinds
+            return None if is_all else self._named(read_options.report_on, "report_on")
         found = self.first("test") or self.first("validation")
         if found or len(self.kinds) == 1:
             return found or next(iter(self.kinds))
@@ -63,13 +63,13 @@ class Split:
             (*self.kinds, ALL),
         )
 
-    def tuned(self, choices: Choices, reported: str | None) -> str | None:
+    def tuned(self, read_options: ReadOptions, reported: str | None) -> str | None:
         """None: on the rows reported."""
-        if choices.tune_on is None:
+        if read_options.tune_on is None:
             return self.first("validation") if self.kinds.get(reported or "") == "test" else None
-        if choices.tune_on == NONE and NONE not in self.kinds:
+        if read_options.tune_on == NONE and NONE not in self.kinds:
             return None
-        found = self._named(choices.tune_on, "tune_on")
+        found = self._named(read_options.tune_on, "tune_on")
         return None if found == reported else found
 
     def _named(self, wanted: str, name: str) -> str:

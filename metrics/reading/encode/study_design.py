@@ -13,10 +13,10 @@ from ...core.messages import ROWS_LEFT_OUT, InputError, Note, Question, counted,
 from ...core.option_names import option
 from ...core.predictions import Omitted, Predictions
 from ...core.sampling import Sampling
-from ...core.study_design import Design
+from ...core.study_design import StudyDesign
 from ..joins.resampling import find_folds
 from ..joins.subjects import Subjects, find_subjects
-from ..options import NONE, Choices
+from ..options import NONE, ReadOptions
 from ..roles.design_rules import doubtful_weight
 from ..roles.layout import Layout
 from ..table.grid import Grid, Where
@@ -47,9 +47,9 @@ class Unmatched(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Arranged:
+class Study:
     whole: Predictions  # of all the parts
-    design: Design = field(default_factory=Design)
+    design: StudyDesign = field(default_factory=StudyDesign)
     columns: DesignColumns = field(default_factory=DesignColumns)
     split: Split | None = None
     pooled: Pooled | None = None
@@ -69,9 +69,9 @@ class Arranged:
         return self._memo("part", name, lambda: self.whole.take(self.rows_of(name)))
 
 
-def arrange(
-    usable: Predictions, columns: DesignColumns, choices: Choices, where: Where
-) -> tuple[Predictions, Arranged]:
+def apply_design(
+    usable: Predictions, columns: DesignColumns, read_options: ReadOptions, where: Where
+) -> tuple[Predictions, Study]:
     """The rows to report on, and all the rest."""
     columns = replace(columns, split=columns.split and in_one_spelling(columns.split))
     for name, needed, given in (
@@ -79,17 +79,17 @@ def arrange(
         ("tune_on", "split", columns.split),
         ("per_subject", "subject", columns.subjects),
     ):
-        if getattr(choices, name) is not None and given is None:
+        if getattr(read_options, name) is not None and given is None:
             raise InputError(f"{option(name)} needs a {needed} column ({option(needed)}).")
     parts, weights, subjects = columns.split, columns.weights, columns.subjects
     if not (parts or weights or subjects):
-        return usable, Arranged(usable, columns=columns, omitted=usable.omitted)
+        return usable, Study(usable, columns=columns, omitted=usable.omitted)
 
     whole, split, reported, tuned, pooled = usable, None, None, None, None
     if parts:
         split = Split.of(parts, _occurring(parts, whole))
-        reported = split.reported(choices)
-        tuned = split.tuned(choices, reported)
+        reported = split.reported(read_options)
+        tuned = split.tuned(read_options, reported)
     if subjects:
         codes = _of_rows(subjects.codes, whole)
         whole = replace(whole, sampling=Sampling.of(whole.sampling.count, None, codes))
@@ -98,31 +98,31 @@ def arrange(
         whole = weighted(whole, weights, *_used_and_others(whole, parts, used), where)
         if parts and len(whole.truth) < len(usable.truth):  # a whole part may weigh nothing
             split = Split.of(parts, _occurring(parts, whole))
-    if subjects and choices.per_subject:
+    if subjects and read_options.per_subject:
         # Where all parts are reported on together, a subject is still one case.
         within = parts.codes if parts and reported else None
-        whole, pooled = pool_subjects(whole, subjects, within, choices.per_subject, where)
-    design = Design(
+        whole, pooled = pool_subjects(whole, subjects, within, read_options.per_subject, where)
+    design = StudyDesign(
         parts.column if parts else None,
         reported,
         tuned,
         weights.column if weights else None,
         subjects.column if subjects else None,
-        per_subject=choices.per_subject,
+        per_subject=read_options.per_subject,
     )
-    arranged = Arranged(whole, design, columns, split, pooled, usable.omitted)
-    rows = arranged.part(reported)
+    study = Study(whole, design, columns, split, pooled, usable.omitted)
+    rows = study.part(reported)
     if subjects:
         design = replace(design, subjects=rows.sampling.subjects or rows.cases)
-        arranged = replace(arranged, design=design)
-    notes, left_out = _left_out(arranged, rows, where)
+        study = replace(study, design=design)
+    notes, left_out = _left_out(study, rows, where)
     notes += [
         *_empty_parts(split),
-        *_unplaced(arranged),
-        *_about_training(arranged),
+        *_unplaced(study),
+        *_about_training(study),
         *([pooled.note] if pooled else []),
     ]
-    return rows.with_notes(tuple(notes), left_out), arranged
+    return rows.with_notes(tuple(notes), left_out), study
 
 
 def _of_rows(values: np.ndarray, rows: Predictions) -> np.ndarray:
@@ -149,26 +149,26 @@ def _used_and_others(
     return [by_code.pop(code) for code in wanted], list(by_code.values())
 
 
-def left_out_rows(arranged: Arranged, rows: Predictions, length: int) -> Ints:
+def left_out_rows(study: Study, rows: Predictions, length: int) -> Ints:
     """The positions, in the part reported on, that `rows` lacks."""
     is_left_out = np.ones(length, bool)
-    if (split := arranged.split) and (part := arranged.design.reported_on):
+    if (split := study.split) and (part := study.design.reported_on):
         is_left_out = split.labels.codes == split.labels.names.index(part)
-    judged = arranged.pooled.rows if arranged.pooled else rows.source_rows
+    judged = study.pooled.rows if study.pooled else rows.source_rows
     is_left_out[slice(None) if judged is None else judged] = False
     return np.flatnonzero(is_left_out)
 
 
-def _left_out(arranged: Arranged, rows: Predictions, where: Where) -> tuple[list[Note], int]:
+def _left_out(study: Study, rows: Predictions, where: Where) -> tuple[list[Note], int]:
     """Training rows often have no score, which is nothing to tell of."""
-    whole, split = arranged.whole, arranged.split
-    if split is None or arranged.design.reported_on is None:
+    whole, split = study.whole, study.split
+    if split is None or study.design.reported_on is None:
         return list(whole.notes), whole.rows_left_out
     notes = [note for note in whole.notes if note.code != ROWS_LEFT_OUT]
-    lacking = left_out_rows(arranged, rows, len(split.labels.codes))
-    count = arranged.columns.count
+    lacking = left_out_rows(study, rows, len(split.labels.codes))
+    count = study.columns.count
     if cases := len(lacking) if count is None else int(count[lacking].sum()):
-        word, first = split.word_for(arranged.design.reported_on), map(where, lacking[:3].tolist())
+        word, first = split.word_for(study.design.reported_on), map(where, lacking[:3].tolist())
         text = f"Left out {counted(cases, f'{word} row')} that could not be judged: "
         notes.append(
             Note(ROWS_LEFT_OUT, f"{text}{', '.join(first)}{', …' if len(lacking) > 3 else '.'}")
@@ -189,16 +189,16 @@ def _empty_parts(split: Split | None) -> Iterator[Note]:
             )
 
 
-def _unplaced(arranged: Arranged) -> Iterator[Note]:
+def _unplaced(study: Study) -> Iterator[Note]:
     """Beside parts that say what they are, a blank or mistyped one may hide test rows."""
-    split, design = arranged.split, arranged.design
+    split, design = study.split, study.design
     if split is None or design.reported_on is None or split.kinds[design.reported_on] is None:
         return
     labels = split.labels
     odd = [name for name, kind in split.kinds.items() if not kind and name != design.tuned_on]
-    codes = _of_rows(labels.codes, arranged.whole)
+    codes = _of_rows(labels.codes, study.whole)
     is_unplaced = np.isin(codes, [MISSING, *map(labels.names.index, odd)])
-    if cases := round(total(is_unplaced, arranged.whole.sampling.count)):
+    if cases := round(total(is_unplaced, study.whole.sampling.count)):
         values = [listed(odd, "or")] * bool(odd) + ["empty"] * (MISSING in codes)
         yield Note(
             "part-unknown",
@@ -208,9 +208,9 @@ def _unplaced(arranged: Arranged) -> Iterator[Note]:
         )
 
 
-def _about_training(arranged: Arranged) -> Iterator[Note]:
-    split, subjects = arranged.split, arranged.columns.subjects
-    reported = arranged.design.reported_on
+def _about_training(study: Study) -> Iterator[Note]:
+    split, subjects = study.split, study.columns.subjects
+    reported = study.design.reported_on
     if split is None:
         return
     # Training rows that have no score still tell whom the model has seen.
@@ -223,8 +223,8 @@ def _about_training(arranged: Arranged) -> Iterator[Note]:
             "training-rows",
             f"The results {share} training rows, which flatter a model: it has seen their answers.",
         )
-    elif subjects and arranged.columns.folds is None:
-        tested = np.unique(_of_rows(subjects.codes, arranged.part(reported)))
+    elif subjects and study.columns.folds is None:
+        tested = np.unique(_of_rows(subjects.codes, study.part(reported)))
         trained = subjects.codes[split.labels.codes == split.labels.names.index(training)]
         if shared := int(np.isin(tested, trained).sum()):
             yield Note(
@@ -246,18 +246,18 @@ def read_design(grid: Grid, layout: Layout, truth: Ints) -> DesignColumns:
 
 
 def read_weights(grid: Grid, layout: Layout) -> Weights | None:
-    if doubtful := doubtful_weight(layout.cast):
+    if doubtful := doubtful_weight(layout.assignment):
         raise Question(
             f"Does {quoted(doubtful.name)} say how many cases each row stands for, as a sampling "
             "weight does?",
             "weight",
             (doubtful.name, NONE),
         )
-    name, choices = layout.only("weight"), layout.cast.choices
+    name, read_options = layout.only("weight"), layout.assignment.read_options
     if name is None:
         return None
-    values = read_numbers(grid, [name], choices.decimal)[:, 0]
-    return Weights(name, values, is_guessed=choices.weight is None)
+    values = read_numbers(grid, [name], read_options.decimal)[:, 0]
+    return Weights(name, values, is_guessed=read_options.weight is None)
 
 
 class Cases(NamedTuple):
@@ -270,8 +270,8 @@ class Cases(NamedTuple):
         return self.rows if self.sampling.count is None else int(self.sampling.count.sum())
 
 
-def cases_of(labels: Sequence[tuple[Predictions, Arranged]]) -> Cases:
-    first, arranged = labels[0]
+def cases_of(labels: Sequence[tuple[Predictions, Study]]) -> Cases:
+    first, study = labels[0]
     if all(rows.source_rows is None for rows, _ in labels):
         return Cases(len(first.truth), first.sampling, [None] * len(labels))
     keys = [_keys(*label) for label in labels]
@@ -292,7 +292,7 @@ def cases_of(labels: Sequence[tuple[Predictions, Arranged]]) -> Cases:
             values[at] = 1 if each is None else each
         return values
 
-    subjects = None if arranged.pooled else arranged.columns.subjects
+    subjects = None if study.pooled else study.columns.subjects
     sampling = Sampling.of(
         gathered("count", np.int64),
         gathered("weight", np.float64),
@@ -301,7 +301,7 @@ def cases_of(labels: Sequence[tuple[Predictions, Arranged]]) -> Cases:
     return Cases(size, sampling, places)
 
 
-def _keys(rows: Predictions, arranged: Arranged) -> Ints:
+def _keys(rows: Predictions, study: Study) -> Ints:
     """A pooled subject stands at the first of its rows that the label can judge."""
     positions = rows.positions(np.arange(len(rows.truth)))
-    return arranged.pooled.keys[positions] if arranged.pooled else positions
+    return study.pooled.keys[positions] if study.pooled else positions

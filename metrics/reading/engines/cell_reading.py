@@ -17,13 +17,13 @@ from ...core.predictions import Model, Predictions
 from ...core.sweep import Bins, Ranges
 from ..encode.assemble import assemble
 from ..encode.diagnostics import advise, check_plausible, check_regression, other_predictions
-from ..encode.extraction import Extracted, SavedModel
-from ..encode.score_transforms import Recipe
-from ..encode.study_design import DesignColumns, arrange, read_weights
+from ..encode.extraction import Extracted, ModelSource
+from ..encode.score_transforms import ScoreTransform
+from ..encode.study_design import DesignColumns, apply_design, read_weights
 from ..encode.usable_rows import Output
 from ..joins.stacked_models import model_names
 from ..roles import design_rules
-from ..roles.assignment import Casting
+from ..roles.assignment import RoleAssignment
 from ..roles.layout import Layout
 from ..table.columns import profile
 from ..table.grid import Grid, MemoryGrid
@@ -57,25 +57,29 @@ class Read(NamedTuple):
 
 
 def read_cells(engine: Engine, layout: Layout, plan: Plan, cells: Cells) -> Read:
-    sample, choices, (columns,) = layout.cast.grid, layout.cast.choices, layout.models
+    sample, read_options, (columns,) = (
+        layout.assignment.grid,
+        layout.assignment.read_options,
+        layout.models,
+    )
     grid = CellGrid(engine.name, cells)
     labels = None if columns.predicted is None else read_labels(grid, columns.predicted)
     scores = cells["low"] if plan.score else None
-    usable, (recipe,) = assemble(
+    usable, (transform,) = assemble(
         read_labels(grid, plan.keys[0]),
         [Output(columns.name, scores, labels, None, column=plan.score, where=grid.where)],
-        choices,
+        read_options,
         (plan.count or "", cells["cases"]),
         grid.where,
         spare=lambda: other_predictions(profile(sample), layout),
     )
     if plan.binning:
-        if not usable.is_binary or "exp" in recipe.names:
+        if not usable.is_binary or "exp" in transform.names:
             raise needs_rows(
                 "A confidence in one of many classes, or its logarithm,",
                 f"Judge the predicted labels alone ({option('no_score')}), or {engine.way_out}.",
             )
-        usable = with_bins(usable, recipe, cells, plan.binning.scale.top)
+        usable = with_bins(usable, transform, cells, plan.binning.scale.top)
 
     parts = None if (split := _split(layout, grid)) is None else read_labels(grid, split)
     if parts:
@@ -83,44 +87,54 @@ def read_cells(engine: Engine, layout: Layout, plan: Plan, cells: Cells) -> Read
     weights = read_weights(sample, layout)
     weights = weights and weights._replace(values=cells["weight"])
     design = DesignColumns(parts, weights, count=cells["cases"].astype(np.float64))
-    found, arranged = arrange(usable, design, choices, grid.where)
+    found, study = apply_design(usable, design, read_options, grid.where)
     notes = [
         *layout.notes,
-        *advise(sample, layout, choices),
-        *check_regression(profile(sample), layout, choices),
+        *advise(sample, layout, read_options),
+        *check_regression(profile(sample), layout, read_options),
         *check_plausible(layout, usable),
     ]
     found = found.with_notes((*notes, *found.notes), found.rows_left_out)
     # Among stacked models, the sample may hold another than the one that was counted.
-    saved = SavedModel(columns, recipe, None if choices.model else model_names(layout, None)[0])
-    return Read(Extracted(found, arranged, sample, None, (saved,)), usable, grid)
+    saved = ModelSource(
+        columns, transform, None if read_options.model else model_names(layout, None)[0]
+    )
+    return Read(Extracted(found, study, sample, None, (saved,)), usable, grid)
 
 
 def split_candidates(layout: Layout) -> list[str]:
     """The same before and after one of them has been found to be the split."""
-    cast = layout.cast
-    if cast.choices.split:
-        return [column.name for column in cast.having("split")]
+    assignment = layout.assignment
+    if assignment.read_options.split:
+        return [column.name for column in assignment.having("split")]
     free = [c for c in layout.unused if design_rules.may_hold_parts(c)]
-    return [column.name for column in cast.columns if column in (*free, *cast.having("split"))]
+    return [
+        column.name
+        for column in assignment.columns
+        if column in (*free, *assignment.having("split"))
+    ]
 
 
 def _split(layout: Layout, grid: Grid) -> str | None:
     """The sample may have held only one part. The cells hold them all."""
     if layout.only("split") is None and (names := split_candidates(layout)):
         keys = MemoryGrid(grid.name, grid.read(names), 1)
-        cast = Casting(keys, replace(layout.cast.choices, weight=None, subject=None))
-        design_rules.RULES.run(cast, cast)
-        for found in cast.having("split"):
+        assignment = RoleAssignment(
+            keys, replace(layout.assignment.read_options, weight=None, subject=None)
+        )
+        design_rules.RULES.run(assignment, assignment)
+        for found in assignment.having("split"):
             own = next(column for column in layout.unused if column.name == found.name)
-            layout.cast.decide(cast.decision(found).rule, own)
+            layout.assignment.decide(assignment.decision(found).rule, own)
     return layout.only("split")
 
 
-def with_bins(rows: Predictions, recipe: Recipe, cells: Cells, top: Top | None) -> Predictions:
+def with_bins(
+    rows: Predictions, transform: ScoreTransform, cells: Cells, top: Top | None
+) -> Predictions:
     """`rows` were read from the cells' least scores, which the recipe may have turned round."""
     (least,), at = rows.models, rows.source_rows
-    greatest = recipe.model(least.name, _of_rows(cells["high"], at), least.predicted)
+    greatest = transform.model(least.name, _of_rows(cells["high"], at), least.predicted)
     ends = _scores(least), _scores(greatest)
     ranges, joined = Ranges.covering(np.minimum(*ends), np.maximum(*ends))
     model, blurred = replace(least, scores=ranges.low[joined]), ranges.wide
@@ -144,14 +158,14 @@ def with_bins(rows: Predictions, recipe: Recipe, cells: Cells, top: Top | None) 
 
 
 def saved_cuts(
-    rows: Predictions, recipe: Recipe, cells: Cells, thresholds: Iterable[float]
+    rows: Predictions, transform: ScoreTransform, cells: Cells, thresholds: Iterable[float]
 ) -> list[float]:
     """For the thresholds that fall inside a cell: the saved scores at which a flag changes."""
     (model,), cuts = rows.models, list[float]()
     low, high = (_of_rows(cells[name], rows.source_rows) for name in ("low", "high"))
 
     def flags(saved: Floats, labels: Ints | None, threshold: float) -> np.ndarray:
-        scores = _scores(recipe.model(model.name, saved, labels))
+        scores = _scores(transform.model(model.name, saved, labels))
         return scores >= scores.dtype.type(threshold)
 
     for threshold in thresholds:

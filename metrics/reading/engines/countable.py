@@ -24,8 +24,8 @@ _ONE_MODEL = "Counts lose which case is which, so models cannot be paired."
 
 def check_layout(engine: Engine, layout: Layout) -> None:
     or_else = f"or {engine.way_out}."
-    choices = layout.cast.choices
-    if layout.labels or choices.label or layout.truth is None:
+    read_options = layout.assignment.read_options
+    if layout.labels or read_options.label or layout.truth is None:
         raise needs_rows(
             "A truth of several labels or columns", f"Select one truth and its score, {or_else}"
         )
@@ -43,7 +43,7 @@ def check_layout(engine: Engine, layout: Layout) -> None:
             f"Of two classes, give the positive one's as a column ({option('score')}). Of more, "
             f"judge the predicted labels alone ({option('no_score')}), {or_else}",
         )
-    if (subject := layout.only("subject")) or choices.per_subject:
+    if (subject := layout.only("subject")) or read_options.per_subject:
         raise needs_rows(
             f"Allowing for the subjects{f' in {quoted(subject)}' if subject else ''}",
             f"Pool each subject's rows there, take the rows as independent "
@@ -52,12 +52,12 @@ def check_layout(engine: Engine, layout: Layout) -> None:
 
 
 def check_ids(engine: Engine, layout: Layout, rows: int) -> None:
-    if layout.cast.choices.subject is not None:
+    if layout.assignment.read_options.subject is not None:
         return
-    sample = layout.cast.grid
+    sample = layout.assignment.grid
     named = [column.name for column in layout.unused if may_name_subjects(column)]
     seen = find_subjects(sample, layout, read_labels(sample, layout.truth or "").codes, [])
-    columns = (column for column in layout.cast.columns if column.name in named)
+    columns = (column for column in layout.assignment.columns if column.name in named)
     name = seen.column if seen else next((c.name for c in columns if _recurs(engine, c, rows)), "")
     if name:
         raise Question(
@@ -90,13 +90,15 @@ def _recurs(engine: Engine, column: Column, rows: int) -> bool:
 
 def model_column(layout: Layout) -> str | None:
     """The one that tells stacked models apart."""
-    choices = layout.cast.choices
-    if choices.model == (POOLED,) or choices.model_column == NONE:
+    read_options = layout.assignment.read_options
+    if read_options.model == (POOLED,) or read_options.model_column == NONE:
         return None
-    if choices.model_column:
-        return find_columns(layout.cast.columns, choices.model_column, "model_column")[0].name
+    if read_options.model_column:
+        return find_columns(layout.assignment.columns, read_options.model_column, "model_column")[
+            0
+        ].name
     found = next((column.name for column in layout.unused if surely_names_models(column)), None)
-    if choices.model and found is None:
+    if read_options.model and found is None:
         raise InputError(
             f"{option('model')} needs a column that names the models. Give "
             f"{option('model_column')}."

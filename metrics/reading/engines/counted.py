@@ -10,9 +10,9 @@ import pyarrow as pa
 from ...core.arrays import Floats, Ints
 from ...core.groups import Grouping
 from ...core.messages import InputError
-from ..dataset import Dataset, Table
+from ..dataset import Dataset, ParsedFiles
 from ..derived.groupings import in_ranges
-from ..options import Choices
+from ..options import ReadOptions
 from ..table.grid import Grid, Progress
 from ..table.numerals import read_numbers
 
@@ -29,12 +29,12 @@ def needs_rows(what: str, remedy: str) -> InputError:
     )
 
 
-class CountingTable(Table, ABC):
-    """As a `Table`, it holds only a sample of the rows."""
+class CountingTable(ParsedFiles, ABC):
+    """As a `ParsedFiles`, it holds only a sample of the rows."""
 
     @abstractmethod
     def counted(
-        self, choices: Choices, needs: Needs, progress: Progress | None = None
+        self, read_options: ReadOptions, needs: Needs, progress: Progress | None = None
     ) -> "Counted": ...
 
 
@@ -42,7 +42,7 @@ class CountingTable(Table, ABC):
 class Counted(Dataset):
     table: CountingTable
     engine: str
-    choices: Choices  # as they were given
+    read_options: ReadOptions  # as they were given
     counts: Grid = field(repr=False)  # what the predictions' positions refer to
     costs: Mapping[str, Floats] = field(repr=False)  # beside `counts`, by the name given
     asked: Needs
@@ -61,7 +61,7 @@ class Counted(Dataset):
         """These counts if they will do, and otherwise new ones."""
         if self.meets(needs):
             return self
-        return self.table.counted(self.choices, needs).of_part(self.design.reported_on)
+        return self.table.counted(self.read_options, needs).of_part(self.design.reported_on)
 
     def ranges(self, column: str) -> Grouping | None:
         if not self.edges or self.sampled(column, "by").name != self.grouped_by:

@@ -38,7 +38,7 @@ class Count(NamedTuple):
 def first_plan(engine: Engine, layout: Layout) -> Plan:
     """From the sample alone."""
     assert layout.truth is not None
-    sample, score = layout.cast.grid, next(iter(layout.scores), None)
+    sample, score = layout.assignment.grid, next(iter(layout.scores), None)
     plan = Plan(_labels(layout), score, count=layout.count, weight=layout.only("weight"))
     if score is None:
         return plan
@@ -70,16 +70,18 @@ def count(
         cells = count_cells(engine, plan)
         state, rows = State.of(cells, _labels(layout), plan), int(cells["rows"].sum())
         if stacked := model_column(layout):
-            cells = of_one_model(cells, stacked, layout.cast.choices.model)
+            cells = of_one_model(cells, stacked, layout.assignment.read_options.model)
         cells = with_spread(cells, plan)
         read = read_cells(engine, layout, plan, cells)
         if plan.binning is None:
             break
-        (model,), recipe = read.usable.models, read.extracted.saved[0].recipe
+        (model,), transform = read.usable.models, read.extracted.saved[0].transform
         natural = 0.5 if model.kind == "probability" else model.even_odds or 0.0
-        missed = saved_cuts(read.usable, recipe, cells, [natural, *needs.thresholds])
+        missed = saved_cuts(read.usable, transform, cells, [natural, *needs.thresholds])
         cuts += missed
-        top: Top | None = None if model.kind == "raw" else 100 if "percent" in recipe.names else 1
+        top: Top | None = (
+            None if model.kind == "raw" else 100 if "percent" in transform.names else 1
+        )
         # The bins of groups are as coarse as memory requires.
         may_refit = needs.column is None and refits < MOST_REFITS
         if (top and top != plan.binning.scale.top) or (may_refit and _bound(read) > AUC_BOUND):
@@ -92,14 +94,14 @@ def count(
             f"{engine.title} gave other scores each time that {quoted(engine.name)} was counted. "
             "Save it as a table first."
         )
-    dataset = dataset_of(table, layout.cast.choices, layout, read.extracted)
+    dataset = dataset_of(table, layout.assignment.read_options, layout, read.extracted)
     predictions = dataset.predictions
     notes = (*predictions.notes, _note(engine, rows, predictions))
     dataset = replace(dataset, predictions=predictions.with_notes(notes, predictions.rows_left_out))
     found = Counted(
         **{each.name: getattr(dataset, each.name) for each in fields(Dataset)},
         engine=engine.title,
-        choices=layout.cast.choices,
+        read_options=layout.assignment.read_options,
         counts=read.grid,
         costs={text: cells[f"cost{plan.costs.index(name)}"] for text, name in costs.items()},
         asked=needs,
@@ -115,9 +117,9 @@ def _labels(layout: Layout) -> tuple[str, ...]:
 
 def _cost_columns(layout: Layout, needs: Needs) -> dict[str, str]:
     """By the text that was given. What is neither a number nor a column is for `read_costs`."""
-    columns, found = layout.cast.columns, {}
+    columns, found = layout.assignment.columns, {}
     for text in sorted(needs.costs):
-        if text in layout.cast.grid.columns or typed_amount(text) is None:
+        if text in layout.assignment.grid.columns or typed_amount(text) is None:
             with suppress(InputError):
                 found[text] = find_columns(columns, text, "cost_fn")[0].name
     return found

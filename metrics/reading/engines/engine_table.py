@@ -12,7 +12,7 @@ from ...core.messages import FileChangedError, InputError, quoted
 from ..dataset import FileRecord, Source, load
 from ..derived.groupings import grouping, range_edges
 from ..encode.splits import in_one_spelling
-from ..options import Choices
+from ..options import ReadOptions
 from ..roles.guessing import find_layout
 from ..roles.layout import Layout
 from ..table.grid import MemoryGrid, Progress, no_progress
@@ -44,13 +44,17 @@ class EngineTable(CountingTable):
         record = record or FileRecord(engine.name, self._sha256)
         super().__init__([record], load([Source(engine.name, engine.sample)])._parsed)
 
-    def counted(self, choices: Choices, needs: Needs, progress: Progress | None = None) -> Counted:
+    def counted(
+        self, read_options: ReadOptions, needs: Needs, progress: Progress | None = None
+    ) -> Counted:
         with self._lock:
-            reading = self.remember("reading", choices, lambda: self._reading(choices), keep=2)
+            reading = self.remember(
+                "reading", read_options, lambda: self._reading(read_options), keep=2
+            )
             return self._meeting(reading, needs, progress or no_progress).dataset
 
-    def _reading(self, choices: Choices) -> _Reading:
-        layout = find_layout(self.grid(choices), choices)
+    def _reading(self, read_options: ReadOptions) -> _Reading:
+        layout = find_layout(self.grid(read_options), read_options)
         if layout.doubt is not None:
             raise layout.doubt
         check_layout(self._engine, layout)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from ...core.messages import InputError, listed, quoted
-from ..dataset import Source, Table, load
+from ..dataset import ParsedFiles, Source, load
 from ..table.grid import Progress
 
 SETTING = "CUTLINE_ENGINE"
@@ -30,7 +30,7 @@ def is_lazy(given: object) -> bool:
 
 def open_table(
     sources: Sequence[Source], progress: Progress | None = None, encoding: str | None = None
-) -> Table:
+) -> ParsedFiles:
     """As `load`, but a lazy frame, or Parquet that is too large for memory, is left where it is."""
     if lazy := [source for source in sources if is_lazy(source.content)]:
         if len(sources) > 1:

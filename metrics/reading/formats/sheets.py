@@ -44,7 +44,7 @@ _ODS_SPAN = re.compile(rb"""table:number-(rows|columns)-spanned=["'](\d{1,9})["'
 _SMALL = 100_000  # cells of a rectangle that is not worth a second pass
 
 
-class Cells(NamedTuple):
+class SheetCells(NamedTuple):
     """The rows and columns that hold something, each with its place in the sheet, from 0."""
 
     texts: NDArray[Any]
@@ -52,11 +52,11 @@ class Cells(NamedTuple):
     columns: Ints
 
 
-def filled_cells(rows: Iterable[list[Any]], first_column: int) -> Cells:
+def filled_cells(rows: Iterable[list[Any]], first_column: int) -> SheetCells:
     kept = {at: list(map(_text, row)) for at, row in enumerate(rows) if row.count("") < len(row)}
     texts = np.array(list(kept.values()), object, ndmin=2)[: len(kept)]
     columns = np.flatnonzero((texts != "").any(axis=0))
-    return Cells(texts[:, columns], np.array(list(kept), np.int64), columns + first_column)
+    return SheetCells(texts[:, columns], np.array(list(kept), np.int64), columns + first_column)
 
 
 def _text(value: object) -> str:
@@ -67,7 +67,7 @@ def _text(value: object) -> str:
     return value.isoformat(" ") if isinstance(value, datetime.datetime) else str(value)
 
 
-def sheet_grid(file: str, cells: Cells, merges: Sequence[Merge]) -> Grid:
+def sheet_grid(file: str, cells: SheetCells, merges: Sequence[Merge]) -> Grid:
     """A merged cell fills its range. It fills no row or column that is otherwise empty, since a
     range that is only there for the look would double a case or a model."""
     texts = cells.texts
@@ -99,7 +99,7 @@ def sheet_grid(file: str, cells: Cells, merges: Sequence[Merge]) -> Grid:
     )
 
 
-def _ranges(file: str, cells: Cells, merges: Sequence[Merge]) -> list[list[int]]:
+def _ranges(file: str, cells: SheetCells, merges: Sequence[Merge]) -> list[list[int]]:
     """The top, bottom, left and right in `cells.texts` of each range that has a value."""
     corners = np.array(merges, np.int64).reshape(-1, 2, 2)
     rows, columns = corners[:, :, 0], corners[:, :, 1]

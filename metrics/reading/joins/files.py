@@ -11,7 +11,7 @@ import pyarrow as pa
 from ...core.arrays import Ints, Mask
 from ...core.messages import InputError, Note, Question, counted, listed, quoted
 from ...core.option_names import option
-from ..options import NONE, Choices
+from ..options import NONE, ReadOptions
 from ..roles.guessing import find_layout
 from ..roles.layout import Layout, read_truth
 from ..table.columns import Column, find_columns, profile
@@ -34,23 +34,23 @@ from .resampling import is_resampling
 Rows = Sequence[Ints | None]
 
 
-def join(grids: Sequence[Grid], choices: Choices) -> Grid:
+def join(grids: Sequence[Grid], read_options: ReadOptions) -> Grid:
     stacked = stack_splits(grids)
-    if len(stacked) > 1 or choices.combine in (None, "stack"):  # else: match these very files
+    if len(stacked) > 1 or read_options.combine in (None, "stack"):  # else: match these very files
         grids = stacked
     if len(grids) == 1:
         return grids[0]
-    if choices.combine == "stack":
+    if read_options.combine == "stack":
         return _stacked(grids)
-    layouts = [_own_layout(grid, choices) for grid in grids]
+    layouts = [_own_layout(grid, read_options) for grid in grids]
     are_models = all(layout.doubt is None for layout in layouts)
-    keys = [] if choices.combine == "position" else _find_keys(grids, choices)
+    keys = [] if read_options.combine == "position" else _find_keys(grids, read_options)
     notes: list[Note] = []
-    rows, left_out = _by_id(grids, keys, choices, notes) if keys else (None, 0)
+    rows, left_out = _by_id(grids, keys, read_options, notes) if keys else (None, 0)
     if rows is None:
-        rows = _by_position(grids, choices, are_models, notes)
+        rows = _by_position(grids, read_options, are_models, notes)
     if are_models:
-        _check_same_cases(grids, layouts, rows, choices, is_by_id=bool(keys))
+        _check_same_cases(grids, layouts, rows, read_options, is_by_id=bool(keys))
         check_same_design([*map(Tested, (grid.name for grid in grids), grids, layouts, rows)])
     joined = side_by_side(grids, rows, keys, layouts if are_models else None)
     joined.notes += notes
@@ -58,15 +58,15 @@ def join(grids: Sequence[Grid], choices: Choices) -> Grid:
     return joined
 
 
-def _own_layout(grid: Grid, choices: Choices) -> Layout:
+def _own_layout(grid: Grid, read_options: ReadOptions) -> Layout:
     """What the file would give on its own."""
-    truth = (choices.truth or "").removeprefix(f"{grid.name}: ")
-    own = Choices(truth if truth in grid.columns else None)
-    stated = {role: getattr(choices, role) for role in ("count", "split", "weight", "subject")}
+    truth = (read_options.truth or "").removeprefix(f"{grid.name}: ")
+    own = ReadOptions(truth if truth in grid.columns else None)
+    stated = {role: getattr(read_options, role) for role in ("count", "split", "weight", "subject")}
     own = replace(own, **{role: n for role, n in stated.items() if n in (*grid.columns, NONE)})
     layout = find_layout(grid, own)
     if isinstance(layout.doubt, Question) and layout.doubt.option == "score":
-        named = [name.removeprefix(f"{grid.name}: ") for name in choices.score or ()]
+        named = [name.removeprefix(f"{grid.name}: ") for name in read_options.score or ()]
         scores = tuple(name for name in named if name in grid.columns)
         layout = find_layout(grid, replace(own, score=scores)) if scores else layout
     return layout
@@ -108,14 +108,14 @@ def _stacked(grids: Sequence[Grid]) -> Grid:
     return stacked
 
 
-def _find_keys(grids: Sequence[Grid], choices: Choices) -> list[list[str]]:
+def _find_keys(grids: Sequence[Grid], read_options: ReadOptions) -> list[list[str]]:
     """Each file's id columns, or nothing."""
     tables = [profile(grid) for grid in grids]
-    if choices.id:
-        keys = [[c.name for c in table if c.name in choices.id] for table in tables]
+    if read_options.id:
+        keys = [[c.name for c in table if c.name in read_options.id] for table in tables]
         if keys[0] and len({len(names) for names in keys}) == 1:
-            return [sorted(names, key=choices.id.index) for names in keys]
-        return [[find_columns(table, n, "id")[0].name for n in choices.id] for table in tables]
+            return [sorted(names, key=read_options.id.index) for names in keys]
+        return [[find_columns(table, n, "id")[0].name for n in read_options.id] for table in tables]
 
     by_name = [{c.title.words or c.name: c for c in table} for table in tables]
     common = [[each[n] for each in by_name] for n in by_name[0] if all(n in t for t in by_name)]
@@ -127,7 +127,7 @@ def _find_keys(grids: Sequence[Grid], choices: Choices) -> list[list[str]]:
         return []
     ids.sort(key=lambda t: (_is_row_counter(t[0]), not t[0].is_unique, not t[0].title.says_id))
     chosen = ids[:1]
-    further = [twins for twins in common if _marks_blocks(twins[0], choices)] + ids[1:]
+    further = [twins for twins in common if _marks_blocks(twins[0], read_options)] + ids[1:]
     further += [twins for twins in common if twins[0].title.says_id and twins not in ids]
     for twins in further:
         if not any(map(first_repeat, key_codes(grids, _names(chosen)))):
@@ -136,9 +136,9 @@ def _find_keys(grids: Sequence[Grid], choices: Choices) -> list[list[str]]:
     return _names(chosen)
 
 
-def _marks_blocks(column: Column, choices: Choices) -> bool:
+def _marks_blocks(column: Column, read_options: ReadOptions) -> bool:
     """Ids may start again in each fold, or in each part of a split."""
-    if column.name == choices.split or column.title.has(FOLD) or is_resampling(column):
+    if column.name == read_options.split or column.title.has(FOLD) or is_resampling(column):
         return True
     return column.is_categorical and are_parts(column.labels.names)
 
@@ -153,7 +153,10 @@ def _is_row_counter(column: Column) -> bool:
 
 
 def _by_id(
-    grids: Sequence[Grid], keys: Sequence[Sequence[str]], choices: Choices, notes: list[Note]
+    grids: Sequence[Grid],
+    keys: Sequence[Sequence[str]],
+    read_options: ReadOptions,
+    notes: list[Note],
 ) -> tuple[Rows, int]:
     codes = key_codes(grids, keys)
     if all(np.array_equal(codes[0], each) for each in codes[1:]):
@@ -171,9 +174,9 @@ def _by_id(
     is_level = len({grid.length for grid in grids}) == 1
     if len(found.rows[0]) == 0:
         raise _how_to_combine(
-            grids, choices, f"The files share no id in {listed(keys[0])}.", is_level
+            grids, read_options, f"The files share no id in {listed(keys[0])}.", is_level
         )
-    if is_level and not (choices.id or choices.combine) and _is_renumbered(grids, keys):
+    if is_level and not (read_options.id or read_options.combine) and _is_renumbered(grids, keys):
         raise Question(
             f"One file numbers its rows afresh in {quoted(keys[0][0])} and another does not. "
             "Do the rows match by that number or by position?",
@@ -209,9 +212,9 @@ def _is_renumbered(grids: Sequence[Grid], keys: Sequence[Sequence[str]]) -> bool
 
 
 def _by_position(
-    grids: Sequence[Grid], choices: Choices, are_models: bool, notes: list[Note]
+    grids: Sequence[Grid], read_options: ReadOptions, are_models: bool, notes: list[Note]
 ) -> Rows:
-    if choices.combine == "id":
+    if read_options.combine == "id":
         raise InputError(
             f"The files have no id column in common. Name each file's with {option('id')}."
         )
@@ -219,7 +222,7 @@ def _by_position(
         sizes = ", ".join(f"{quoted(g.name)} has {counted(g.length, 'row')}" for g in grids[:8])
         if are_models:
             raise _how_to_combine(
-                grids, choices, f"The files have no id in common, and {sizes}.", False
+                grids, read_options, f"The files have no id in common, and {sizes}.", False
             )
         is_one_off = max(g.length for g in grids) - min(g.length for g in grids) == 1
         raise InputError(
@@ -228,7 +231,7 @@ def _by_position(
             + " A header that looks like a value, such as 0, counts as a row."
             * is_one_off
         )
-    if choices.combine is None:
+    if read_options.combine is None:
         text = (
             f"The files have no id column in common, so their {counted(grids[0].length, 'row')} "
             "were matched by position."
@@ -238,14 +241,14 @@ def _by_position(
 
 
 def _how_to_combine(
-    grids: Sequence[Grid], choices: Choices, cause: str, is_level: bool
+    grids: Sequence[Grid], read_options: ReadOptions, cause: str, is_level: bool
 ) -> InputError:
     ways = {
         "position": "the same cases in the same order (position)" if is_level else "",
         "stack": "parts of one table (stack)" if grids[0].columns == grids[1].columns else "",
     }
     ways = {answer: meaning for answer, meaning in ways.items() if meaning}
-    if not ways and choices.id:
+    if not ways and read_options.id:
         return InputError(f"{cause} Check the files, or name other columns with {option('id')}.")
     if not ways:
         return Question(f"{cause} Which column identifies a case?", "id", grids[0].columns)
@@ -256,7 +259,7 @@ def _check_same_cases(
     grids: Sequence[Grid],
     layouts: Sequence[Layout],
     rows: Rows,
-    choices: Choices,
+    read_options: ReadOptions,
     *,
     is_by_id: bool,
 ) -> None:
@@ -286,7 +289,7 @@ def _check_same_cases(
                 f"first in {grids[index].where(at)} of the latter. Models are compared on the same "
                 "cases, with an id column unless their order is the same."
             )
-            raise _how_to_combine(grids, choices, cause, is_level=False)
+            raise _how_to_combine(grids, read_options, cause, is_level=False)
 
 
 def stack_splits(grids: Sequence[Grid]) -> list[Grid]:

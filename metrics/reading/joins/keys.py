@@ -112,7 +112,9 @@ def check_same_design(models: Sequence[Tested]) -> None:
 
 def _values(model: Tested, column: str, role: Role) -> np.ndarray:
     if role == "weight":
-        values = read_numbers(model.grid, [column], model.layout.cast.choices.decimal)[:, 0]
+        values = read_numbers(model.grid, [column], model.layout.assignment.read_options.decimal)[
+            :, 0
+        ]
     else:
         parts = read_labels(model.grid, column)
         marks = [hash(kind_of_part(name) or loose(name)) for name in parts.names]

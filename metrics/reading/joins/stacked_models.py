@@ -9,8 +9,8 @@ from ...core.arrays import Floats, Ints
 from ...core.messages import InputError, Note, Question, counted, listed, quoted
 from ...core.option_names import option
 from ...core.predictions import MAX_CLASSES, MAX_MODELS
-from ..options import NONE, POOLED, Choices
-from ..roles.assignment import Rule
+from ..options import NONE, POOLED, ReadOptions
+from ..roles.assignment import RoleRule
 from ..roles.layout import Layout, ModelColumns
 from ..table.columns import TELLING_ROWS, Column, find_columns, profile
 from ..table.grid import Grid, JoinedGrid, Part
@@ -49,15 +49,17 @@ class Stack:
         return f"{self.column} {model}" if is_bare else model
 
 
-NAMES_MODELS = Rule("names-the-models", "gives", ("model_column",), "it tells the models apart")
+NAMES_MODELS = RoleRule("names-the-models", "gives", ("model_column",), "it tells the models apart")
 
 
 def find_stack(
-    grid: Grid, layout: Layout, choices: Choices, truth: Labels, count: Floats | None
+    grid: Grid, layout: Layout, read_options: ReadOptions, truth: Labels, count: Floats | None
 ) -> Stack | None:
-    stack = _find(grid, layout, choices, truth, count)
+    stack = _find(grid, layout, read_options, truth, count)
     if stack:
-        layout.cast.decide(NAMES_MODELS, find_columns(profile(grid), stack.column, "model")[0])
+        layout.assignment.decide(
+            NAMES_MODELS, find_columns(profile(grid), stack.column, "model")[0]
+        )
         check_same_design([Tested(name, grid, layout, rows) for name, rows in stack.rows.items()])
     return stack
 
@@ -66,33 +68,37 @@ def model_names(layout: Layout, stack: Stack | None) -> list[tuple[str, str] | N
     """For each model, the column that names it and its name there. A version is no other model."""
     if stack:
         return [(stack.column, name) for name in stack.rows for _ in layout.models]
-    choices = layout.cast.choices
+    read_options = layout.assignment.read_options
     columns = [
         column
         for column in layout.unused
-        if column.name == choices.model_column
-        or (choices.model_column is None and _is_plainly_models(column))
+        if column.name == read_options.model_column
+        or (read_options.model_column is None and _is_plainly_models(column))
         if len(column.labels.names) == 1 and "version" not in column.title.words
     ]
     return [(columns[0].name, columns[0].labels.names[0]) if columns else None] * len(layout.models)
 
 
 def _find(
-    grid: Grid, layout: Layout, choices: Choices, truth: Labels, count: Floats | None
+    grid: Grid, layout: Layout, read_options: ReadOptions, truth: Labels, count: Floats | None
 ) -> Stack | None:
-    if choices.model == (POOLED,) or (choices.model_column == NONE and NONE not in grid.columns):
+    if read_options.model == (POOLED,) or (
+        read_options.model_column == NONE and NONE not in grid.columns
+    ):
         return None
-    free = [*layout.cast.having("subject"), *layout.unused]
-    if choices.model_column is not None:
-        candidates = find_columns(profile(grid), choices.model_column, "model_column")[:1]
+    free = [*layout.assignment.having("subject"), *layout.unused]
+    if read_options.model_column is not None:
+        candidates = find_columns(profile(grid), read_options.model_column, "model_column")[:1]
     else:
         candidates = [column for column in free if _may_be_models(column)]
         candidates.sort(key=lambda c: (not _is_plainly_models(c), names_passes(c.title)))
-        if choices.model:  # the answer to a question about a column with any other name
-            wanted = {class_name(name) for name in choices.model}
+        if read_options.model:  # the answer to a question about a column with any other name
+            wanted = {class_name(name) for name in read_options.model}
             candidates = [c for c in free if wanted <= set(c.labels.names)][:1] or candidates
     for column in candidates:
-        is_sure = bool(choices.model_column or choices.model) or _is_plainly_models(column)
+        is_sure = bool(read_options.model_column or read_options.model) or _is_plainly_models(
+            column
+        )
         models = _read_parts(grid, column, truth)
         if is_pass := not is_sure and names_passes(column.title):
             if not are_passes(column.title, models, truth):
@@ -100,11 +106,11 @@ def _find(
             is_sure = column.title.has(EPOCH)
         if len(models.names) < 2 or (len(models.names) > MAX_MODELS and not is_sure):
             continue
-        rows = _rows_by_model(models, choices.model)
+        rows = _rows_by_model(models, read_options.model)
         if len(rows) == 1:
             return Stack(column.name, rows, all_models=models.names)
         others = [each for each in free if each is not column]
-        stack = _by_id(grid, others, choices, column.name, rows, layout.only("split"))
+        stack = _by_id(grid, others, read_options, column.name, rows, layout.only("split"))
         is_by_position = stack is None and not any(_names_cases(each) for each in others)
         if is_by_position:
             stack = _by_position(column.name, rows, 1 if is_sure else TELLING_ROWS)
@@ -125,16 +131,16 @@ def _find(
                 "model",
                 (*rows, POOLED),
             )
-    if choices.model and not candidates:
+    if read_options.model and not candidates:
         raise InputError(
             f"{option('model')} needs a column that names the models. Give "
             f"{option('model_column')}."
         )
-    if choices.model_column is None and (
+    if read_options.model_column is None and (
         ids := next((c for c in _ids(layout) if recurs(grid, c)), None)
     ):
         _ask_about_crossing(grid, ids, free, truth)
-    elif choices.model_column is None:
+    elif read_options.model_column is None:
         # Dates cross shops as cases cross tasks, so without an id's name the task's must tell.
         tasks = [column for column in free if column.title.is_only(TASK)]
         for ids in filter(_may_name_cases, free if tasks else []):
@@ -143,7 +149,7 @@ def _find(
 
 
 def _ids(layout: Layout) -> list[Column]:
-    columns = [*layout.cast.having("subject"), *layout.unused]
+    columns = [*layout.assignment.having("subject"), *layout.unused]
     return [c for c in columns if c.is_id and c.title.says_id and not is_resampling(c)]
 
 
@@ -167,7 +173,7 @@ def _ask_about_crossing(grid: Grid, ids: Column, free: Sequence[Column], truth: 
         if len(parts.names) > MAX_MODELS or min(parts.sizes()) < TELLING_ROWS // 2:
             continue
         rows = _rows_by_model(parts, None)
-        stack = _by_id(grid, [], Choices(id=(ids.name,)), column.name, rows)
+        stack = _by_id(grid, [], ReadOptions(id=(ids.name,)), column.name, rows)
         if stack is None or 4 * stack.left_out > grid.length:
             continue
         finding = f"Each {quoted(ids.name)} occurs once"
@@ -249,13 +255,13 @@ def _rows_by_model(models: Labels, wanted: Sequence[str] | None) -> dict[str, In
 def _by_id(
     grid: Grid,
     columns: Sequence[Column],
-    choices: Choices,
+    read_options: ReadOptions,
     column: str,
     rows: dict[str, Ints],
     split: str | None = None,
 ) -> Stack | None:
-    if choices.id:
-        attempts = [[find_columns(profile(grid), name, "id")[0].name for name in choices.id]]
+    if read_options.id:
+        attempts = [[find_columns(profile(grid), name, "id")[0].name for name in read_options.id]]
     else:
         usable = [each for each in columns if each.is_categorical]
         ids = [each.name for each in usable if each.title.says_id]

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ...core.arrays import Ints
 from ...core.messages import InputError, quoted
 from ...core.option_names import option
-from ..roles.assignment import Rule
+from ..roles.assignment import RoleRule
 from ..roles.layout import Layout
 from ..table.buffers import to_numpy, whole
 from ..table.columns import MOST_GROUP_IDS, TELLING_ROWS, Column, profile
@@ -20,7 +20,7 @@ from ..table.labels import MISSING, MISSING_WORDS, Labels
 from ..table.names import FOLD, MAYBE_KIND, MAYBE_MODEL_COLUMN, PASS, ROW_COUNTER, SUBJECT, Name
 from .resampling import is_resampling
 
-REPEATS = Rule("id-repeats", "gives", ("subject",), "it is an id, and the same id recurs")
+REPEATS = RoleRule("id-repeats", "gives", ("subject",), "it is an id, and the same id recurs")
 _NUMBERING = frozenset({"id", "no", "nr", "nbr", "num", "number", "code", "hash", "mrn"})
 NO_ID = ["", "unknown", "missing", *MISSING_WORDS]
 EXACT_UP_TO = 200_000  # rows. Past that, a slice of the ids is followed through the whole file
@@ -46,12 +46,12 @@ def find_subjects(
 
     People come before other ids, and then the column with the fewest values.
     """
-    cast = layout.cast
+    assignment = layout.assignment
 
     def read(name: str) -> Subjects:
         return Subjects.of(name, grid.origin(name).column, grid.column(name))
 
-    if cast.choices.subject is not None:
+    if assignment.read_options.subject is not None:
         chosen = layout.only("subject")
         return None if chosen is None else read(chosen)
     unused = {column.name: column for column in layout.unused}
@@ -68,7 +68,7 @@ def find_subjects(
         if column in coded and not _repeat_cases(subjects.codes, truth):
             continue
         if not _counts_rows(grid, subjects, truth, blocks):
-            cast.decide(REPEATS, unused[column.name])
+            assignment.decide(REPEATS, unused[column.name])
             return subjects
     return None
 

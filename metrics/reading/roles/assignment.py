@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Generic, Literal, TypeVar, get_args
 
 from ...core.messages import Question, listed
-from ..options import Choices
+from ..options import ReadOptions
 from ..table.columns import Column, profile
 from ..table.grid import Grid
 
@@ -29,7 +29,7 @@ Finder = Callable[[Context, Sequence[Column]], Iterable[Column]]
 
 
 @dataclass(frozen=True, eq=False)
-class Rule:
+class RoleRule:
     code: str
     verb: Verb
     roles: tuple[Role, ...]
@@ -38,39 +38,39 @@ class Rule:
 
 
 @dataclass(frozen=True)
-class Decision:
+class RoleDecision:
     column: str
     role: Role
-    rule: Rule
+    rule: RoleRule
 
     @property
     def is_given(self) -> bool:
         return self.rule.verb == "gives"
 
 
-class Casting:
+class RoleAssignment:
     """The decisions so far. A later one may withdraw a role that an earlier one gave."""
 
-    def __init__(self, grid: Grid, choices: Choices) -> None:
-        self.grid, self.choices, self.columns = grid, choices, profile(grid)
-        self.decisions: dict[tuple[str, Role], Decision] = {}
+    def __init__(self, grid: Grid, read_options: ReadOptions) -> None:
+        self.grid, self.read_options, self.columns = grid, read_options, profile(grid)
+        self.decisions: dict[tuple[str, Role], RoleDecision] = {}
         self._roles: dict[Column, Role] = {}
         self._decided: dict[Role, set[Column]] = {role: set() for role in get_args(Role)}
 
-    def branch(self) -> "Casting":
+    def branch(self) -> "RoleAssignment":
         """To go on from here without changing this one."""
         other = copy(self)
         other.decisions, other._roles = dict(self.decisions), dict(self._roles)
         other._decided = {role: set(columns) for role, columns in self._decided.items()}
         return other
 
-    def decide(self, rule: Rule, column: Column) -> None:
+    def decide(self, rule: RoleRule, column: Column) -> None:
         for role in rule.roles:
             holds_it = self._roles.get(column) == role
             if (column.name, role) in self.decisions and not holds_it and rule.verb != "gives":
                 continue
             self.decisions.pop((column.name, role), None)
-            self.decisions[column.name, role] = Decision(column.name, role, rule)
+            self.decisions[column.name, role] = RoleDecision(column.name, role, rule)
             self._decided[role].add(column)
             if rule.verb == "gives":
                 self._roles[column] = role
@@ -87,7 +87,7 @@ class Casting:
     def chosen(self, *roles: Role) -> list[Column]:
         return [c for c in self.having(*roles) if self.decision(c).rule.code.endswith(CHOSEN)]
 
-    def decision(self, column: Column) -> Decision:
+    def decision(self, column: Column) -> RoleDecision:
         """The one that gave it its role."""
         return self.decisions[column.name, self._roles[column]]
 
@@ -100,7 +100,7 @@ class Casting:
 class RuleTable(Generic[Context]):
     """Rules in the order that they are written. A rule's code is its function's name."""
 
-    rows: list[tuple[Rule, Finder[Context]]] = field(default_factory=list)
+    rows: list[tuple[RoleRule, Finder[Context]]] = field(default_factory=list)
 
     def rule(
         self, verb: Verb, roles: Role | tuple[Role, ...], sentence: str, note: str = ""
@@ -108,18 +108,20 @@ class RuleTable(Generic[Context]):
         def add(finds: Finder[Context]) -> Finder[Context]:
             code = finds.__name__.replace("_", "-")
             at_stake = (roles,) if isinstance(roles, str) else roles
-            self.rows.append((Rule(code, verb, at_stake, sentence, note), finds))
+            self.rows.append((RoleRule(code, verb, at_stake, sentence, note), finds))
             return finds
 
         return add
 
-    def run(self, cast: Casting, context: Context) -> None:
+    def run(self, assignment: RoleAssignment, context: Context) -> None:
         for rule, finds in self.rows:
             if rule.verb == "withdraws":
-                chosen = cast.chosen(*rule.roles)
-                shown = [column for column in cast.having(*rule.roles) if column not in chosen]
+                chosen = assignment.chosen(*rule.roles)
+                shown = [
+                    column for column in assignment.having(*rule.roles) if column not in chosen
+                ]
             else:
-                shown = cast.open_to(*rule.roles)
+                shown = assignment.open_to(*rule.roles)
             found = dict.fromkeys(finds(context, shown))
             if found and rule.verb == "asks":
                 names = [column.name for column in found][:MOST_ANSWERS]
@@ -127,4 +129,4 @@ class RuleTable(Generic[Context]):
             if found and rule.verb == "prefers":
                 found = dict.fromkeys(column for column in shown if column not in found)
             for column in found:
-                cast.decide(rule, column)
+                assignment.decide(rule, column)

@@ -40,7 +40,7 @@ def separation(values: Floats, is_in: Mask) -> Link:
     return Link(gap, gap / math.sqrt(variance), min(len(inside), len(outside)) >= _TELLING_CASES)
 
 
-def tracking(values: Floats, labels: Column) -> Link:
+def association(values: Floats, labels: Column) -> Link:
     """For whichever of the commonest classes the values set apart best."""
     codes, sizes = labels.labels.codes[: len(values)], labels.labels.sizes()
     is_known = ~np.isnan(values) & (codes != MISSING)

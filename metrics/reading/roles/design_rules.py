@@ -21,11 +21,11 @@ from ..table.names import (
     kind_in_name,
     kind_of_part,
 )
-from .assignment import OUTPUTS, Casting, Role, RuleTable
+from .assignment import OUTPUTS, Role, RoleAssignment, RuleTable
 from .first_rules import AS_CHOSEN
 from .truth_evidence import name_rank
 
-RULES = RuleTable[Casting]()
+RULES = RuleTable[RoleAssignment]()
 _AROUND_A_FLAG = frozenset(
     {"is", "in", "set", "row", "data", "flag", "sample", "for", "used", "split", "mask"}
 )
@@ -35,12 +35,12 @@ Columns = Sequence[Column]
 Found = Iterable[Column]
 
 
-def _chosen(cast: Casting, role: Role) -> list[Column]:
-    name = getattr(cast.choices, role)
-    if name is None or (name == NONE and NONE not in cast.grid.columns):
+def _chosen(assignment: RoleAssignment, role: Role) -> list[Column]:
+    name = getattr(assignment.read_options, role)
+    if name is None or (name == NONE and NONE not in assignment.grid.columns):
         return []
-    column = find_columns(cast.columns, name, role)[0]
-    if taken := cast.role_of(column):
+    column = find_columns(assignment.columns, name, role)[0]
+    if taken := assignment.role_of(column):
         raise InputError(
             f"Column {quoted(column.name)} cannot serve for both {option(taken)} and "
             f"{option(role)}. Choose another."
@@ -48,29 +48,29 @@ def _chosen(cast: Casting, role: Role) -> list[Column]:
     return [column]
 
 
-def _may_guess(cast: Casting, role: Role) -> bool:
-    return getattr(cast.choices, role) is None and not cast.having(role)
+def _may_guess(assignment: RoleAssignment, role: Role) -> bool:
+    return getattr(assignment.read_options, role) is None and not assignment.having(role)
 
 
 @RULES.rule("gives", "split", AS_CHOSEN)
-def split_chosen(cast: Casting, _: Columns) -> Found:
-    return _chosen(cast, "split")
+def split_chosen(assignment: RoleAssignment, _: Columns) -> Found:
+    return _chosen(assignment, "split")
 
 
 @RULES.rule("gives", "weight", AS_CHOSEN)
-def weight_chosen(cast: Casting, _: Columns) -> Found:
-    return _chosen(cast, "weight")
+def weight_chosen(assignment: RoleAssignment, _: Columns) -> Found:
+    return _chosen(assignment, "weight")
 
 
 @RULES.rule("gives", "subject", AS_CHOSEN)
-def subject_chosen(cast: Casting, _: Columns) -> Found:
-    return _chosen(cast, "subject")
+def subject_chosen(assignment: RoleAssignment, _: Columns) -> Found:
+    return _chosen(assignment, "subject")
 
 
 @RULES.rule("gives", "split", "its values name training, validation or test rows")
-def names_the_parts(cast: Casting, columns: Columns) -> Found:
+def names_the_parts(assignment: RoleAssignment, columns: Columns) -> Found:
     """A small test set can escape the sample, so the whole column is read."""
-    for column in columns if _may_guess(cast, "split") else ():
+    for column in columns if _may_guess(assignment, "split") else ():
         if not column.is_categorical or len(column.classes) > 12:
             continue
         if name_rank(column) or column.title.is_output:
@@ -79,7 +79,7 @@ def names_the_parts(cast: Casting, columns: Columns) -> Found:
             SPLIT
         )
         is_hinted = is_named or any(map(kind_of_part, column.labels.names))
-        if is_hinted and _hold_parts(read_labels(cast.grid, column.name), is_named=is_named):
+        if is_hinted and _hold_parts(read_labels(assignment.grid, column.name), is_named=is_named):
             return [column]
     return []
 
@@ -101,11 +101,13 @@ def _hold_parts(labels: Labels, *, is_named: bool) -> bool:
 
 
 @RULES.rule("gives", "split", "it marks the rows of one part, such as the training rows")
-def marks_one_part(cast: Casting, columns: Columns) -> Found:
+def marks_one_part(assignment: RoleAssignment, columns: Columns) -> Found:
     """Of several flags, the one for the part that the results would be for."""
-    flags = {_marked(column): column for column in columns} if _may_guess(cast, "split") else {}
+    flags = (
+        {_marked(column): column for column in columns} if _may_guess(assignment, "split") else {}
+    )
     found = (flags[kind] for kind in ("test", "validation", "training") if kind in flags)
-    return [c for c in found if len(read_labels(cast.grid, c.name).names) == 2][:1]
+    return [c for c in found if len(read_labels(assignment.grid, c.name).names) == 2][:1]
 
 
 def _marked(column: Column) -> str | None:
@@ -121,14 +123,14 @@ def _marked(column: Column) -> str | None:
 
 
 @RULES.rule("gives", "split", "it is named as a split, and its parts are too unequal to be folds")
-def numbers_the_parts(cast: Casting, columns: Columns) -> Found:
+def numbers_the_parts(assignment: RoleAssignment, columns: Columns) -> Found:
     """Such as 0, 1 and 2. Which of them is the test set becomes a question."""
-    for column in columns if _may_guess(cast, "split") else ():
+    for column in columns if _may_guess(assignment, "split") else ():
         is_named = column.title.is_only(frozenset({"split", "partition"}))
         # The sample rules most columns out, before the whole of one is read.
         if not (is_named and column.is_categorical and _are_few_codes(column.labels)):
             continue
-        labels = read_labels(cast.grid, column.name)
+        labels = read_labels(assignment.grid, column.name)
         sizes = labels.sizes()
         if _are_few_codes(labels) and max(sizes) >= max(2 * min(sizes), TELLING_ROWS):
             return [column]
@@ -140,14 +142,14 @@ def _are_few_codes(labels: Labels) -> bool:
 
 
 @RULES.rule("gives", "weight", "its name says plainly that it holds sampling weights")
-def named_as_weights(cast: Casting, columns: Columns) -> Found:
-    if not _may_guess(cast, "weight"):
+def named_as_weights(assignment: RoleAssignment, columns: Columns) -> Found:
+    if not _may_guess(assignment, "weight"):
         return []
     return [c for c in columns if _names_sampling_weights(c.title) and c.is_numeric][:1]
 
 
 @RULES.rule("denies", OUTPUTS, "it is named as a sampling weight")
-def weights_not_in_use(_: Casting, columns: Columns) -> Found:
+def weights_not_in_use(_: RoleAssignment, columns: Columns) -> Found:
     return (column for column in columns if _names_sampling_weights(column.title))
 
 
@@ -160,16 +162,16 @@ def _names_sampling_weights(title: Name) -> bool:
     return says_both and title.is_only(SAMPLING | WEIGHT | SAMPLING_WEIGHT)
 
 
-def doubtful_weight(cast: Casting) -> Column | None:
+def doubtful_weight(assignment: RoleAssignment) -> Column | None:
     """Named as a weight, but plainly neither a sample's, nor a body's, nor the w of a box."""
-    if not _may_guess(cast, "weight"):
+    if not _may_guess(assignment, "weight"):
         return None
-    is_box = any(column.title.words == ("h",) for column in cast.columns)
+    is_box = any(column.title.words == ("h",) for column in assignment.columns)
     words = WEIGHT - {"w"} if is_box else WEIGHT
-    free = [column for column in cast.open_to("weight") if column.is_numeric]
+    free = [column for column in assignment.open_to("weight") if column.is_numeric]
     named = [c for c in free if c.title.has(words) and {*c.title.words} <= words | _MAYBE_SAMPLING]
     is_measured = any(c not in named and not (c.is_switch or c.is_id) for c in free)
-    is_beside_body = any(column.title.has(BODY) for column in cast.columns)
+    is_beside_body = any(column.title.has(BODY) for column in assignment.columns)
 
     def is_body_weight(column: Column) -> bool:
         low, high = np.nanquantile(column.numbers, [0.02, 0.98])

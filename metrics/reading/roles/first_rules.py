@@ -8,49 +8,49 @@ from ...core.messages import InputError, quoted
 from ...core.option_names import option
 from ..options import NONE
 from ..table.columns import Column, find_columns
-from .assignment import OUTPUTS, Casting, Role, RuleTable
+from .assignment import OUTPUTS, Role, RoleAssignment, RuleTable
 from .families import named_families
 from .truth_evidence import name_rank, pick_twin
 
-RULES = RuleTable[Casting]()
+RULES = RuleTable[RoleAssignment]()
 AS_CHOSEN = "it was chosen"
 
 
 @RULES.rule("gives", "count", AS_CHOSEN)
-def count_chosen(cast: Casting, _: Sequence[Column]) -> Iterable[Column]:
-    name = cast.choices.count
-    if name is None or (name == NONE and NONE not in cast.grid.columns):
+def count_chosen(assignment: RoleAssignment, _: Sequence[Column]) -> Iterable[Column]:
+    name = assignment.read_options.count
+    if name is None or (name == NONE and NONE not in assignment.grid.columns):
         return []
-    return find_columns(cast.columns, name, "count")[:1]
+    return find_columns(assignment.columns, name, "count")[:1]
 
 
 @RULES.rule("gives", "truth", AS_CHOSEN)
-def truth_chosen(cast: Casting, _: Sequence[Column]) -> Iterable[Column]:
-    if cast.choices.truth is None:
+def truth_chosen(assignment: RoleAssignment, _: Sequence[Column]) -> Iterable[Column]:
+    if assignment.read_options.truth is None:
         return []
-    twins = find_columns(cast.columns, cast.choices.truth, "truth")
+    twins = find_columns(assignment.columns, assignment.read_options.truth, "truth")
     return twins if len(twins) == 1 else [pick_twin(twins)]
 
 
 @RULES.rule("gives", "score", AS_CHOSEN)
-def score_chosen(cast: Casting, _: Sequence[Column]) -> Iterable[Column]:
-    return _outputs(cast, "score")
+def score_chosen(assignment: RoleAssignment, _: Sequence[Column]) -> Iterable[Column]:
+    return _outputs(assignment, "score")
 
 
 @RULES.rule("gives", "predicted", AS_CHOSEN)
-def predicted_chosen(cast: Casting, _: Sequence[Column]) -> Iterable[Column]:
-    return _outputs(cast, "predicted")
+def predicted_chosen(assignment: RoleAssignment, _: Sequence[Column]) -> Iterable[Column]:
+    return _outputs(assignment, "predicted")
 
 
 @RULES.rule("denies", ("truth", *OUTPUTS), "it identifies the rows")
-def identifies_rows(cast: Casting, columns: Sequence[Column]) -> Iterable[Column]:
+def identifies_rows(assignment: RoleAssignment, columns: Sequence[Column]) -> Iterable[Column]:
     ids = (column for column in columns if column.is_id)
-    return (c for c in ids if not _is_predicted(cast, c) and not _may_be_points(c))
+    return (c for c in ids if not _is_predicted(assignment, c) and not _may_be_points(c))
 
 
-def _is_predicted(cast: Casting, column: Column) -> bool:
+def _is_predicted(assignment: RoleAssignment, column: Column) -> bool:
     """With many classes the truth can look like an id, but no id has predictions."""
-    others = [each for each in cast.columns if each is not column]
+    others = [each for each in assignment.columns if each is not column]
     answers = (c for c in others if not c.is_id and c.shares_classes(column))
     if any(column.agreement(each) > 0.2 for each in answers if len(each.classes) > 2):
         return True
@@ -68,13 +68,17 @@ def _may_be_points(column: Column) -> bool:
     return not (is_dense or (np.diff(column.numbers) > 0).all())
 
 
-def _outputs(cast: Casting, role: Role) -> list[Column]:
+def _outputs(assignment: RoleAssignment, role: Role) -> list[Column]:
     found = []
-    for name in getattr(cast.choices, role) or ():
-        named = find_columns(cast.columns, name, role)
-        if len(named) > 1 and not cast.having("truth") and (truth := _truth_among(cast, named)):
+    for name in getattr(assignment.read_options, role) or ():
+        named = find_columns(assignment.columns, name, role)
+        if (
+            len(named) > 1
+            and not assignment.having("truth")
+            and (truth := _truth_among(assignment, named))
+        ):
             named.remove(truth)
-        others = [column for column in named if cast.role_of(column) != "truth"]
+        others = [column for column in named if assignment.role_of(column) != "truth"]
         if not others:
             raise InputError(
                 f"Column {quoted(named[0].name)} cannot be both the truth and the model's output. "
@@ -84,8 +88,8 @@ def _outputs(cast: Casting, role: Role) -> list[Column]:
     return found
 
 
-def _truth_among(cast: Casting, twins: Sequence[Column]) -> Column | None:
+def _truth_among(assignment: RoleAssignment, twins: Sequence[Column]) -> Column | None:
     """A name that several files use may stand for the truth in one of them, as on Kaggle."""
-    is_elsewhere = any(c not in twins and name_rank(c) for c in cast.columns)
+    is_elsewhere = any(c not in twins and name_rank(c) for c in assignment.columns)
     labels = [column for column in twins if column.is_categorical]
     return None if is_elsewhere or not labels else pick_twin(twins)

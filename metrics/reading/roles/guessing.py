@@ -4,26 +4,26 @@ from collections.abc import Mapping, Sequence
 
 from ...core.messages import InputError, listed
 from ...core.option_names import option
-from ..options import NONE, Choices
+from ..options import NONE, ReadOptions
 from ..table.columns import Column
 from ..table.grid import Grid, Progress, no_progress
 from ..table.label_columns import check_classes, classes_for, listed_labels, read_labels
 from ..table.labels import class_named_by
 from . import design_rules, first_rules, indicators, name_rules, truth_rules, value_rules
-from .assignment import OUTPUTS, Casting
+from .assignment import OUTPUTS, RoleAssignment
 from .indicators import for_items
 from .layout import Layout, models_of
 from .target import Target
 from .truth_evidence import Evidence
 
 
-def find_layout(grid: Grid, choices: Choices, progress: Progress = no_progress) -> Layout:
+def find_layout(grid: Grid, read_options: ReadOptions, progress: Progress = no_progress) -> Layout:
     """As much as can be told. What stands in the way of the rest is in `doubt`."""
-    cast = Casting(grid, for_items(grid, choices))
-    layout = Layout(cast)
+    assignment = RoleAssignment(grid, for_items(grid, read_options))
+    layout = Layout(assignment)
     try:
-        first_rules.RULES.run(cast, cast)
-        design_rules.RULES.run(cast, cast)
+        first_rules.RULES.run(assignment, assignment)
+        design_rules.RULES.run(assignment, assignment)
         _guess(layout, progress)
     except InputError as doubt:
         layout.doubt = doubt
@@ -39,53 +39,57 @@ def layout_of_label(first: Layout, label: str) -> Layout:
 
 
 def _guess(layout: Layout, progress: Progress) -> None:
-    cast = layout.cast
-    layout.shared = cast.branch()
-    indicators.RULES.run(cast, layout)
-    if not cast.having("truth"):
-        truth_rules.RULES.run(cast, Evidence(cast))
-        layout.shared = cast.branch()
-    if not cast.having("truth"):
+    assignment = layout.assignment
+    layout.shared = assignment.branch()
+    indicators.RULES.run(assignment, layout)
+    if not assignment.having("truth"):
+        truth_rules.RULES.run(assignment, Evidence(assignment))
+        layout.shared = assignment.branch()
+    if not assignment.having("truth"):
         raise InputError(
-            f"There is no column with the true class, only {listed(cast.grid.columns)}. Add it as "
+            f"There is no column with the true class, only {listed(assignment.grid.columns)}. Add it as "
             f"a column or a second file, or name it with {option('truth')}."
         )
-    target = _target(layout, cast.having("truth")[0], progress)
-    if cast.choices.label not in (None, NONE) and not layout.labels:
+    target = _target(layout, assignment.having("truth")[0], progress)
+    if assignment.read_options.label not in (None, NONE) and not layout.labels:
         raise InputError(
             f"{option('label')} is for multilabel files, and this is not one. Leave it out."
         )
-    name_rules.RULES.run(cast, target)
-    value_rules.RULES.run(cast, target)
+    name_rules.RULES.run(assignment, target)
+    value_rules.RULES.run(assignment, target)
     layout.models = models_of(target)
     if not layout.models:
         raise InputError(
             f"There is a truth but no score or predicted label; the columns are "
-            f"{listed(cast.grid.columns)}. Add the model's output as a column or a second file, "
+            f"{listed(assignment.grid.columns)}. Add the model's output as a column or a second file, "
             f"or name it with {option('score')} or {option('predicted')}."
         )
 
 
 def _target(layout: Layout, truth: Column, progress: Progress) -> Target:
-    cast = layout.cast
+    assignment = layout.assignment
     if layout.one_hot:
-        return Target(cast, None, list(layout.one_hot.values()))
+        return Target(assignment, None, list(layout.one_hot.values()))
     if truth.lists is not None:
-        return Target(cast, None, [str(index) for index in range(truth.lists.shape[1])])
-    labels = read_labels(cast.grid, truth.name, progress)
-    named = cast.grid.remember("listed", truth.name, lambda: listed_labels(labels.names))
+        return Target(assignment, None, [str(index) for index in range(truth.lists.shape[1])])
+    labels = read_labels(assignment.grid, truth.name, progress)
+    named = assignment.grid.remember("listed", truth.name, lambda: listed_labels(labels.names))
     layout.labels = named or layout.labels
     layout.lists_labels = bool(named)
-    if named and cast.choices.label != NONE:
-        layout.is_one_of_all = cast.choices.label is None
-        label = layout.label = indicators.choose_label(named, cast.choices.label or layout.label)
-        outputs = cast.grid.remember("outputs", named, lambda: _by_label(cast.columns, named))
-        own = [*(column for column in cast.columns if not column.is_numeric), *outputs[label]]
-        return Target(cast, None, classes_for(label), own, _of_others(layout, outputs))
+    if named and assignment.read_options.label != NONE:
+        layout.is_one_of_all = assignment.read_options.label is None
+        label = layout.label = indicators.choose_label(
+            named, assignment.read_options.label or layout.label
+        )
+        outputs = assignment.grid.remember(
+            "outputs", named, lambda: _by_label(assignment.columns, named)
+        )
+        own = [*(column for column in assignment.columns if not column.is_numeric), *outputs[label]]
+        return Target(assignment, None, classes_for(label), own, _of_others(layout, outputs))
     check_classes(labels, "truth")
     outputs = indicators.outputs_by_label(layout)
     own_outputs = outputs.get(layout.label or "")
-    return Target(cast, truth, labels.names, own_outputs, _of_others(layout, outputs))
+    return Target(assignment, truth, labels.names, own_outputs, _of_others(layout, outputs))
 
 
 def _by_label(columns: Sequence[Column], labels: Sequence[str]) -> dict[str, list[Column]]:
@@ -98,7 +102,7 @@ def _by_label(columns: Sequence[Column], labels: Sequence[str]) -> dict[str, lis
 
 def _of_others(layout: Layout, outputs: Mapping[str, Sequence[Column]]) -> list[Column]:
     """Where outputs were chosen for several labels at once, each label takes only its own."""
-    chosen = set(layout.cast.having(*OUTPUTS))
+    chosen = set(layout.assignment.having(*OUTPUTS))
     if not (layout.is_one_of_all or chosen.intersection(outputs.get(layout.label or "", ()))):
         return []
     return [

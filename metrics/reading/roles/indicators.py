@@ -11,10 +11,10 @@ import pyarrow as pa
 from ...core.arrays import Floats, Ints
 from ...core.messages import InputError, Note, listed, quoted
 from ...core.option_names import option
-from ..options import NONE, Choices
+from ..options import NONE, ReadOptions
 from ..table.buffers import from_numpy
 from ..table.columns import Column, matrix, profile
-from ..table.grid import Grid, Origin
+from ..table.grid import ColumnOrigin, Grid
 from ..table.label_columns import listed_labels, read_labels
 from ..table.names import MODEL, OUTCOME, TRUTH
 from ..table.numerals import parse_lists, read_numbers
@@ -59,12 +59,12 @@ def label_on_show(layout: Layout, _: Sequence[Column]) -> Iterable[Column]:
     if found is None or found.is_one_hot:
         return []
     layout.labels = tuple(found.truth)
-    if chosen := layout.cast.having("truth"):
+    if chosen := layout.assignment.having("truth"):
         title = chosen[0].title.text
         layout.label = next((k for k, c in found.truth.items() if c.title.text == title), None)
         return []
-    wanted = found.label_named(layout.cast.choices.label) or found.owner_of(
-        layout.cast.having(*OUTPUTS)
+    wanted = found.label_named(layout.assignment.read_options.label) or found.owner_of(
+        layout.assignment.having(*OUTPUTS)
     )
     layout.is_one_of_all = wanted is None
     layout.label = choose_label(layout.labels, wanted or layout.label)
@@ -79,8 +79,8 @@ def outputs_by_label(layout: Layout) -> dict[str, list[Column]]:
 
 
 def _spread(layout: Layout) -> Indicators | None:
-    grid = layout.cast.grid
-    return grid.remember("indicators", None, lambda: _find(grid, layout.cast.columns))
+    grid = layout.assignment.grid
+    return grid.remember("indicators", None, lambda: _find(grid, layout.assignment.columns))
 
 
 def _find(grid: Grid, columns: Sequence[Column]) -> Indicators | None:
@@ -193,9 +193,9 @@ class ItemGrid(Grid):
     def where(self, position: int) -> str:
         return self._grid.where(position)
 
-    def origin(self, column: str) -> Origin:
+    def origin(self, column: str) -> ColumnOrigin:
         if item := self._items.get(column):
-            return Origin(self._grid.origin(item.source).file, item.title)
+            return ColumnOrigin(self._grid.origin(item.source).file, item.title)
         return self._grid.origin(column)
 
     def items_of(self, name: str) -> list[str]:
@@ -206,21 +206,23 @@ class ItemGrid(Grid):
         return self.remember("list", name, lambda: parse_lists(grid.column(name), name, grid.where))
 
 
-def with_items(grid: Grid, choices: Choices) -> Grid:
+def with_items(grid: Grid, read_options: ReadOptions) -> Grid:
     """The same grid, unless its truth is multilabel and some cells hold a number for each label."""
     columns = profile(grid)
     lists = {c: c.lists for c in columns if c.lists is not None}
-    if not lists or choices.label == NONE:
+    if not lists or read_options.label == NONE:
         return grid
-    truths = [c for c in columns if c.name == choices.truth] or [c for c in columns if name_rank(c)]
+    truths = [c for c in columns if c.name == read_options.truth] or [
+        c for c in columns if name_rank(c)
+    ]
     multi_hot = next((c for c in truths if c in lists and _is_multi_hot(lists[c])), None)
     if multi_hot:
         labels = tuple(map(str, range(lists[multi_hot].shape[1])))
     elif not (labels := _named_labels(grid, truths)):
         return grid
-    is_stated = len(choices.stated_classes) == len(labels)
-    labels = choices.stated_classes if is_stated else labels
-    chosen = {*(choices.score or ()), *(choices.predicted or ())}
+    is_stated = len(read_options.stated_classes) == len(labels)
+    labels = read_options.stated_classes if is_stated else labels
+    chosen = {*(read_options.score or ()), *(read_options.predicted or ())}
     roles = {
         column.name: "pred" if np.isin(values, (0, 1)).all() else "score"
         for column, values in lists.items()
@@ -243,17 +245,17 @@ def with_items(grid: Grid, choices: Choices) -> Grid:
     return grid.remember("items", (*roles, labels, is_stated), split, keep=1)
 
 
-def for_items(grid: Grid, choices: Choices) -> Choices:
+def for_items(grid: Grid, read_options: ReadOptions) -> ReadOptions:
     """A list that was chosen stands for its items, and those say their own roles."""
     if not isinstance(grid, ItemGrid):
-        return choices
+        return read_options
 
     def items(names: tuple[str, ...] | None) -> tuple[str, ...] | None:
         return names and tuple(item for name in names for item in grid.items_of(name))
 
-    truth = None if choices.truth in grid.lists else choices.truth
-    score, predicted = items(choices.score), items(choices.predicted)
-    return replace(choices, truth=truth, score=score, predicted=predicted, classes=None)
+    truth = None if read_options.truth in grid.lists else read_options.truth
+    score, predicted = items(read_options.score), items(read_options.predicted)
+    return replace(read_options, truth=truth, score=score, predicted=predicted, classes=None)
 
 
 def _is_multi_hot(rows: Floats) -> bool:

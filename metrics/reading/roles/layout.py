@@ -16,7 +16,7 @@ from ..table.label_columns import read_labels
 from ..table.labels import MISSING, Labels
 from ..table.names import MODEL, Name, unique_names
 from ..table.numerals import parse_lists, read_numbers
-from .assignment import OUTPUTS, Casting, Decision, Role
+from .assignment import OUTPUTS, Role, RoleAssignment, RoleDecision
 from .families import Family
 from .target import Target
 
@@ -35,12 +35,12 @@ class ModelColumns:
 
 def pairs_of(target: Target) -> list[tuple[Family | None, Column | None]]:
     """Each model's scores with its labels: those chosen in their order, then the others."""
-    cast = target.cast
-    place = {column: at for at, column in enumerate(cast.columns)}.__getitem__
-    chosen = cast.chosen("score")
+    assignment = target.assignment
+    place = {column: at for at, column in enumerate(assignment.columns)}.__getitem__
+    chosen = assignment.chosen("score")
     guessed = sorted(set(target.scores) - set(chosen), key=place)
     families = [*target.grouped(chosen), *target.grouped(guessed)]
-    predicted = cast.chosen("predicted")
+    predicted = assignment.chosen("predicted")
     in_order = bool(chosen and predicted)
     predicted += sorted(set(target.predicted) - set(predicted), key=place)
     partners: dict[Family, Column] = {}
@@ -125,7 +125,7 @@ def models_of(target: Target) -> list[ModelColumns]:
             )
         ]
     named = [replace(model, name=n) for model, n in zip(models, unique_names(names), strict=True)]
-    in_order = list(dict.fromkeys(column.file for column in target.cast.columns))
+    in_order = list(dict.fromkeys(column.file for column in target.assignment.columns))
     by_file = [
         named[at] for at in sorted(range(len(named)), key=lambda at: in_order.index(files[at]))
     ]
@@ -135,7 +135,7 @@ def models_of(target: Target) -> list[ModelColumns]:
         == [m for m in named if bool(m.scores) == is_scored]
         for is_scored in (True, False)
     )
-    return by_file if is_in_order or not target.cast.chosen("score", "predicted") else named
+    return by_file if is_in_order or not target.assignment.chosen("score", "predicted") else named
 
 
 def _family_name(family: Family) -> str:
@@ -163,18 +163,18 @@ class Reason:
 
 @dataclass
 class Layout:
-    cast: Casting
+    assignment: RoleAssignment
     one_hot: dict[str, str] = field(default_factory=dict)  # in place of `truth`: class by column
     models: list[ModelColumns] = field(default_factory=list)
     label: str | None = None  # the one in use, of a multilabel file's `labels`
     labels: tuple[str, ...] = ()
     lists_labels: bool = False  # whether each cell of the truth lists its row's labels
     is_one_of_all: bool = False  # whether no label was chosen, so that each is read in turn
-    shared: Casting | None = None  # the decisions that hold for every label
+    shared: RoleAssignment | None = None  # the decisions that hold for every label
     doubt: InputError | None = None  # what the user must settle first
 
     def only(self, role: Role) -> str | None:
-        return next((column.name for column in self.cast.having(role)), None)
+        return next((column.name for column in self.assignment.having(role)), None)
 
     @property
     def truth(self) -> str | None:
@@ -194,20 +194,24 @@ class Layout:
 
     @property
     def unused(self) -> list[Column]:
-        return [column for column in self.cast.columns if self.cast.role_of(column) is None]
+        return [
+            column for column in self.assignment.columns if self.assignment.role_of(column) is None
+        ]
 
     @property
-    def passed_over(self) -> list[Decision]:
+    def passed_over(self) -> list[RoleDecision]:
         """One for each unused column that could be a model's output."""
         unused = {column.name for column in self.unused}
-        doubtful = [each for each in self.cast.decisions.values() if each.rule.note]
+        doubtful = [each for each in self.assignment.decisions.values() if each.rule.note]
         return list({d.column: d for d in doubtful if d.column in unused}.values())
 
     @property
     def notes(self) -> Iterator[Note]:
-        cast = self.cast
+        assignment = self.assignment
         for role, what in _AS_WHAT.items():
-            given = [cast.decision(c) for c in cast.columns if cast.role_of(c) == role]
+            given = [
+                assignment.decision(c) for c in assignment.columns if assignment.role_of(c) == role
+            ]
             if guessed := [decision for decision in given if decision.rule.note]:
                 names, rule = listed(each.column for each in guessed), guessed[0].rule
                 taken = "was taken" if len(guessed) == 1 else "were each taken"
@@ -219,7 +223,7 @@ class Layout:
                 f"This is a multilabel problem, and the results are for {quoted(self.label)} alone "
                 f"({option('label')}).",
             )
-        if (passed := self.passed_over) and not cast.chosen(*OUTPUTS):
+        if (passed := self.passed_over) and not assignment.chosen(*OUTPUTS):
             yield Note(
                 passed[0].rule.note,
                 f"Not used as a model's output: {listed(each.column for each in passed)}. To add "
@@ -228,14 +232,16 @@ class Layout:
 
     @property
     def reasons(self) -> list[Reason]:
-        return [self._reason(column) for column in self.cast.columns]
+        return [self._reason(column) for column in self.assignment.columns]
 
     def _reason(self, column: Column) -> Reason:
-        cast = self.cast
-        if role := cast.role_of(column):
-            rule = cast.decision(column).rule
+        assignment = self.assignment
+        if role := assignment.role_of(column):
+            rule = assignment.decision(column).rule
             return Reason(column.name, role, _as_sentence(rule.sentence), (rule.code,))
-        denied = {role: cast.decisions.get((column.name, role)) for role in ("truth", *OUTPUTS)}
+        denied = {
+            role: assignment.decisions.get((column.name, role)) for role in ("truth", *OUTPUTS)
+        }
         rules = {role: decision.rule for role, decision in denied.items() if decision}
         truth, output = rules.get("truth"), rules.get("score") or rules.get("predicted")
         if truth is output and truth:

@@ -44,7 +44,7 @@ Found = Iterable[Column]
 
 @RULES.rule("denies", "score", "no score was wanted")
 def no_score_chosen(target: Target, columns: Columns) -> Found:
-    return columns if target.cast.choices.score == () else []
+    return columns if target.assignment.read_options.score == () else []
 
 
 @RULES.rule("denies", OUTPUTS, "it is not about this label")
@@ -298,7 +298,7 @@ def named_like_its_rival(target: Target, columns: Columns) -> Found:
 
 @RULES.rule("withdraws", "score", "it says what another score says, on another scale")
 def derived_score(target: Target, columns: Columns) -> Found:
-    kept = target.cast.chosen("score")
+    kept = target.assignment.chosen("score")
     if target.has_per_class:
         return
     for column in sorted(columns, key=lambda c: (not c.is_probability, c.is_folded)):

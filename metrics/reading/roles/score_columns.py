@@ -7,7 +7,7 @@ import numpy as np
 from ..table.columns import TELLING_ROWS, Column, matrix, sum_to_one
 from ..table.labels import MISSING
 from ..table.names import CONFIDENCE, EITHER_WAY, MODEL, SCORE, TRUTH
-from .association import tracking
+from .association import association
 from .families import Family, opposed_logits
 from .target import Target
 
@@ -47,7 +47,9 @@ def is_unrelated(score: Column, labels: Column) -> bool:
         return False
     is_telling = score.file == labels.file and len(score.values) >= TELLING_ROWS
     return (
-        is_telling and len(labels.classes) > 1 and tracking(score.numbers, labels).strength < 0.25
+        is_telling
+        and len(labels.classes) > 1
+        and association(score.numbers, labels).strength < 0.25
     )
 
 
@@ -64,9 +66,9 @@ def is_about_answers(score: Column, labels: Column, truth: Column | None) -> boo
         return False
     if score.marks_agreement(labels, truth):
         return True
-    if score.title.has(MODEL) or tracking(score.numbers, labels).strength > 0.8:
+    if score.title.has(MODEL) or association(score.numbers, labels).strength > 0.8:
         return False
-    is_noise = tracking(score.numbers, truth).strength < 0.2
+    is_noise = association(score.numbers, truth).strength < 0.2
     return score.title.has(CONFIDENCE) or (is_noise and labels.agreement(truth) > 0.3)
 
 
@@ -140,7 +142,7 @@ def is_ranking(target: Target, scores: Sequence[Column]) -> bool:
     # So they also do where the first class always wins, so something else must say it too.
     if any(c.title.text.lower().startswith("top") for c in scores):
         return True
-    others = target.cast.open_to("predicted")
+    others = target.assignment.open_to("predicted")
     lists = [c for c in others if c.title.has(EITHER_WAY) and len(c.labels.names) > 1]
     if any(name.startswith("[") for c in lists for name in c.labels.names[:1]):
         return True  # the classes, in each row's own order

@@ -10,14 +10,14 @@ from ...core.memo import Memo
 from ..table.columns import TELLING_ROWS, Column
 from ..table.labels import is_whole, loose
 from ..table.names import MODEL, PREDICTED, Name
-from .assignment import Casting
-from .association import Link, agreeing, tracking
+from .assignment import RoleAssignment
+from .association import Link, agreeing, association
 from .families import Family, group_scores, named_families, summing_families
 
 
 @dataclass(eq=False)
 class Target:
-    cast: Casting
+    assignment: RoleAssignment
     truth: Column | None  # None where no one column holds the classes
     classes: Sequence[str]
     own: Sequence[Column] | None = None  # in a multilabel file, the columns of this label
@@ -34,11 +34,11 @@ class Target:
 
     @property
     def scores(self) -> list[Column]:
-        return self.cast.having("score")
+        return self.assignment.having("score")
 
     @property
     def predicted(self) -> list[Column]:
-        return self.cast.having("predicted")
+        return self.assignment.having("predicted")
 
     @property
     def has_per_class(self) -> bool:
@@ -50,13 +50,15 @@ class Target:
 
     def grouped(self, scores: Sequence[Column]) -> list[Family]:
         """A family for each model."""
-        choices = self.cast.choices
-        if choices.score_kind == "positive" and choices.score:
+        read_options = self.assignment.read_options
+        if read_options.score_kind == "positive" and read_options.score:
             return [Family((column,), None, column.title.text) for column in scores]
         return self._memo(
             "grouped",
             tuple(scores),
-            lambda: group_scores(scores, self.classes, self.is_binary, len(choices.stated_classes)),
+            lambda: group_scores(
+                scores, self.classes, self.is_binary, len(read_options.stated_classes)
+            ),
         )
 
     def families(self, columns: Sequence[Column]) -> list[Family]:
@@ -111,7 +113,7 @@ class Target:
             if self.fits(column):
                 return agreeing(column, self.truth)
             is_score = column.is_numeric if self.is_binary else column.is_chance
-            return tracking(column.numbers, self.truth) if is_score else Link()
+            return association(column.numbers, self.truth) if is_score else Link()
 
         return self._memo("link", column, measure)
 

@@ -12,8 +12,8 @@ from ..table.columns import TELLING_ROWS, Column, matrix
 from ..table.label_columns import members
 from ..table.labels import choose_positive
 from ..table.names import ABOUT, EITHER_WAY, MODEL, OUTCOME, PEOPLE, PREDICTED, SCORE, TRUTH, Name
-from .assignment import MOST_ANSWERS, Casting
-from .association import tracking
+from .assignment import MOST_ANSWERS, RoleAssignment
+from .association import association
 from .families import named_families, summing_families
 
 # How plainly a name says "truth": y_true, target, true_churn, churn_label, churn.
@@ -54,13 +54,13 @@ def pick_twin(twins: Sequence[Column]) -> Column:
 
 
 class Evidence:
-    def __init__(self, cast: Casting) -> None:
-        self.cast, self.columns = cast, cast.columns
+    def __init__(self, assignment: RoleAssignment) -> None:
+        self.assignment, self.columns = assignment, assignment.columns
         named = [c for c in self.columns if c.title.is_output and not c.title.has(ABOUT)]
-        self.predicted = cast.having("predicted") or [
+        self.predicted = assignment.having("predicted") or [
             c for c in named if c.title.has(PREDICTED) and c.is_categorical
         ]
-        self.scores = cast.having("score") or [c for c in named if c.is_fractional]
+        self.scores = assignment.having("score") or [c for c in named if c.is_fractional]
         self.stems = {column.title.stem for column in named}
         self._titles = Counter(column.title.text for column in self.columns if column.file)
 
@@ -125,7 +125,7 @@ class Evidence:
             return []
         return [
             column
-            for column in self.cast.open_to("truth")[::-1][: 2 * MOST_ANSWERS]
+            for column in self.assignment.open_to("truth")[::-1][: 2 * MOST_ANSWERS]
             if column.is_categorical and self.rank(column) != PLAIN
             if column.title.has(EITHER_WAY) or not self.rank(column)
             if self._follows_the_scores(column) and self.alike(column)
@@ -174,7 +174,7 @@ class Evidence:
             *(each.numbers for each in numbers),
             *(scores for rows in self._per_class for scores in rows.T),
         ]
-        links = [tracking(signal, column) for signal in signals[:MOST_ANSWERS]]
+        links = [association(signal, column) for signal in signals[:MOST_ANSWERS]]
         if is_usual:  # 0 and 1, or fraud and legit, are half of the case already
             return any(
                 not link.is_telling or (link.z > 2 and link.strength > 0.1) for link in links

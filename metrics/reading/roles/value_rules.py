@@ -165,20 +165,25 @@ def among_named_models(target: Target, columns: Columns) -> Found:
 
 @RULES.rule("withdraws", "predicted", "no predicted labels were wanted")
 def no_predicted_chosen(target: Target, columns: Columns) -> Found:
-    return columns if target.cast.choices.predicted == () else []
+    return columns if target.assignment.read_options.predicted == () else []
 
 
 @RULES.rule("withdraws", OUTPUTS, "it does not belong to a model that was chosen")
 def of_a_model_not_chosen(target: Target, columns: Columns) -> Found:
     """Guesses take part in the pairing, so that a chosen column gets no other model's partner."""
-    cast = target.cast
-    if not (chosen := set(cast.chosen(*OUTPUTS))):
+    assignment = target.assignment
+    if not (chosen := set(assignment.chosen(*OUTPUTS))):
         return []
     kept: list[Column] = []
     for family, labels in pairs_of(target):
-        if family and labels in chosen and cast.choices.score is None:
+        if family and labels in chosen and assignment.read_options.score is None:
             kept += family.columns
-        if family and labels and family.columns[0] in chosen and cast.choices.predicted is None:
+        if (
+            family
+            and labels
+            and family.columns[0] in chosen
+            and assignment.read_options.predicted is None
+        ):
             kept.append(labels)
     return (column for column in columns if column not in kept)
 
@@ -203,7 +208,7 @@ def which_score(target: Target, columns: Columns) -> Found:
     "Which column holds the predicted class? No scores were found. Several can be compared.",
 )
 def which_labels(target: Target, columns: Columns) -> Found:
-    if target.scores or target.predicted or target.cast.choices.predicted == ():
+    if target.scores or target.predicted or target.assignment.read_options.predicted == ():
         return []
     labels = [c for c in columns if c.is_categorical and not c.title.has(TRUTH)]
     return sorted(labels, key=lambda c: (not target.fits(c), not c.title.has(PREDICTED)))
@@ -218,7 +223,7 @@ def repeats_the_score(target: Target, columns: Columns) -> Found:
 @RULES.rule("denies", OUTPUTS, "another column is more plainly the model's output", UNUSED)
 def could_be_an_output(target: Target, columns: Columns) -> Found:
     """A feature may track the truth too, but seldom as well as the model that it went into."""
-    used = [target.link(column).strength for column in target.cast.having(*OUTPUTS)[:30]]
+    used = [target.link(column).strength for column in target.assignment.having(*OUTPUTS)[:30]]
     best = max(used, default=1)
     are_bare = any(c.title.has(MODEL) and not c.title.is_output for c in target.scores)
     for column in _undecided(target, columns):
@@ -245,11 +250,11 @@ def no_sign_of_an_output(target: Target, columns: Columns) -> Found:
 
 def _all_of_a_file(target: Target, columns: Columns) -> Found:
     """Those that go with the truth, and have no more than ids beside them."""
-    sizes = Counter(c.file for c in target.cast.columns if c.file and not c.is_id)
+    sizes = Counter(c.file for c in target.assignment.columns if c.file and not c.is_id)
     alone = (c for c in columns if sizes[c.file] == 1 and target.is_elsewhere(c))
     return (column for column in alone if target.link(column).is_clear)
 
 
 def _undecided(target: Target, columns: Columns) -> Found:
-    decided = target.cast.decisions
+    decided = target.assignment.decisions
     return (c for c in columns if not any((c.name, role) in decided for role in OUTPUTS))

@@ -75,7 +75,7 @@ def sample_rows(length: int) -> Ints:
     return np.unique(spread.astype(np.int64))
 
 
-class Origin(NamedTuple):
+class ColumnOrigin(NamedTuple):
     """Where a column of several joined files came from."""
 
     file: str
@@ -111,8 +111,8 @@ class Grid(ABC):
         """Rows from all over the table, since files are often sorted by class or score."""
         return self.read(self.columns, sample_rows(self.length))
 
-    def origin(self, column: str) -> Origin:
-        return Origin("", column)
+    def origin(self, column: str) -> ColumnOrigin:
+        return ColumnOrigin("", column)
 
     def unmatched_rows(self, column: str) -> pa.Table | None:
         """The rows that a join left out of this column's table, in the columns that it has."""
@@ -177,9 +177,9 @@ class JoinedGrid(Grid):
         places = [_where_in(g, at) if len(rows) > 1 else g.where(at) for g, at in rows.items()]
         return " / ".join(places[:3])
 
-    def origin(self, column: str) -> Origin:
+    def origin(self, column: str) -> ColumnOrigin:
         part = self._owners[column]
-        return Origin(part.grid.name, part.columns[column])
+        return ColumnOrigin(part.grid.name, part.columns[column])
 
     def unmatched_rows(self, column: str) -> pa.Table | None:
         part = self._owners[column]

@@ -3,7 +3,7 @@
 import { howMany } from "./format.js";
 
 /** @import { Send } from "./chart.js" */
-/** @import { Counts, Worth } from "./rates.js" */
+/** @import { Counts, EffectiveSizes } from "./rates.js" */
 
 /**
  * @typedef {object} Stops See `core/stops.py`.
@@ -17,8 +17,8 @@ import { howMany } from "./format.js";
  * @property {Record<string, number[]>} worth By rate. Empty where the cases are plain.
  */
 /** @typedef {{negatives: number, positives: number, isWeighted: boolean, stops: Stops | null}} CutTable */
-/** @typedef {{threshold: number | null, tp: number, fp: number, worth: Worth}} CutState */
-/** @typedef {{tp: number, fp: number, worth?: Worth}} Flagged Enough of a state to give its counts. */
+/** @typedef {{threshold: number | null, tp: number, fp: number, worth: EffectiveSizes}} CutState */
+/** @typedef {{tp: number, fp: number, worth?: EffectiveSizes}} Flagged Enough of a state to give its counts. */
 /** @typedef {{tn: number, rn: number, fp: number, fn: number, rp: number, tp: number}} Outcomes */
 /** @typedef {{element: Element, moved: () => void, settled?: () => void}} Listener */
 

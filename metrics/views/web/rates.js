@@ -2,9 +2,9 @@
 
 /**
  * The independent cases that a case is worth, by rate; see `core/worth.py`.
- * @typedef {Record<string, number>} Worth
+ * @typedef {Record<string, number>} EffectiveSizes
  */
-/** @typedef {{tn: number, fp: number, fn: number, tp: number, worth?: Worth | null}} Counts */
+/** @typedef {{tn: number, fp: number, fn: number, tp: number, worth?: EffectiveSizes | null}} Counts */
 /** @typedef {{value: number | null, low?: number, high?: number, why?: string}} Estimate */
 
 const Z95 = 1.959963984540054;
@@ -59,7 +59,7 @@ function f1(tp, mistakes, worth) {
  * @param {number} fp
  * @param {number} fn
  * @param {number} tp
- * @param {Worth | null} [worth]
+ * @param {EffectiveSizes | null} [worth]
  * @returns {Record<string, Estimate>}
  */
 function ofBothClasses(tn, fp, fn, tp, worth) {
