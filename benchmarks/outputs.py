@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 from sklearn import metrics as sk
 
-from metrics.analysis.analysis import Analysis
+from metrics.analysis import analyse
 from metrics.analysis.request import Request
 from metrics.reading.dataset import Source, load
 from metrics.views.cases import safe_csv
@@ -51,7 +51,7 @@ def decisions_file() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "predictions.csv")
         pyarrow.csv.write_csv(pa.table(columns), file)
-        decisions = Analysis(load([Source(file.name, file)]), Request()).decisions()
+        decisions = analyse(load([Source(file.name, file)]), Request()).decisions()
     seconds, content = timed(lambda: safe_csv(decisions))
     plain = timed(lambda: pyarrow.csv.write_csv(decisions, io.BytesIO()))[0]
     found = pd.read_csv(io.BytesIO(content))

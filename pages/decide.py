@@ -5,8 +5,9 @@ from dataclasses import replace
 import streamlit as st
 
 from metrics.analysis.analysis import Analysis
-from metrics.analysis.multilabel import Multilabel
-from metrics.analysis.request import with_entry
+from metrics.analysis.multilabel import MultilabelAnalysis
+from metrics.analysis.options import OPTIONS
+from metrics.analysis.request import Overridable
 from metrics.core.messages import InputError
 from metrics.views import calibration, decision, decision_support, notes
 from metrics.views.cases import safe_csv
@@ -16,6 +17,12 @@ from metrics.views.wording import Wording
 from pages.server import url_state
 from pages.server.tab import Tab
 from pages.widgets import all_labels, component, fields, goal_form, header, text
+
+NO_SCORES = (
+    "There is no threshold to choose",
+    "The file has predicted labels but no score for this class. Add a column with the model's "
+    "score, and open it again.",
+)
 
 
 def act(tab: Tab, analysis: Analysis) -> None:
@@ -34,7 +41,7 @@ def act(tab: Tab, analysis: Analysis) -> None:
                 icon=":material/check:" if is_in_force else None,
                 disabled=is_in_force,
             ):
-                request = replace(tab.request, aim=tab.request.aim or goal_form.USUAL)
+                request = replace(tab.request, goal=tab.request.goal or goal_form.USUAL)
                 if len(cuts) > 1 or analysis.clear_below is not None:
                     request = request.with_band(analysis.scope, cuts[0] if len(cuts) > 1 else None)
                 tab.set(request.at_threshold(analysis.scope, cuts[-1]))
@@ -60,13 +67,14 @@ def real_rate(tab: Tab, analysis: Analysis, *, has_answer: bool) -> None:
 
     def edit(percent: float | None) -> None:
         share = url_state.as_share(percent) or None
-        tab.edit(real_rate=None, real_rates=with_entry(tab.request.real_rates, caught, share))
+        own = Overridable(None, tab.request.real_rate.overrides)  # this one replaces a default
+        tab.edit(real_rate=own.set(caught, share) if share else own.unset(caught))
 
     title = "What if positives are rarer or commoner in real use?"
     with st.expander(title, rate is not None):
         fields.optional_number(
             "rate",
-            "The real rate (%)",
+            OPTIONS["real_rate"].label,
             url_state.as_percent(rate),
             edit,
             fields.INNER_PERCENT,
@@ -120,8 +128,11 @@ def decide(tab: Tab, analysis: Analysis) -> None:
 def page() -> None:
     tab, analysis = header.require_data("choose a threshold")
     header.bar(tab, analysis)
-    if (whole := Multilabel.of(analysis)) and analysis.model.scores is not None:
-        all_labels.decide(tab, whole)
+    if isinstance(analysis, MultilabelAnalysis):
+        if analysis.has_thresholds:
+            all_labels.decide(tab, analysis)
+        else:
+            header.advise(*NO_SCORES)
         return
     is_binary, has_scores = analysis.predictions.is_binary, analysis.model.scores is not None
     if not is_binary:
@@ -131,11 +142,7 @@ def page() -> None:
             "says “All classes”.",
         )
     elif not has_scores:
-        header.advise(
-            "There is no threshold to choose",
-            "The file has predicted labels but no score for this class. Add a column "
-            "with the model's score, and open it again.",
-        )
+        header.advise(*NO_SCORES)
     else:
         decide(tab, analysis)
     if (

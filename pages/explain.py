@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from metrics.analysis.multilabel import Multilabel
-from metrics.analysis.request import with_entry
+from metrics.analysis.multilabel import MultilabelAnalysis
 from metrics.views import check, explain
 from metrics.views.findings import verdicts
 from pages.widgets import all_labels, component, header, presenter, saving
@@ -15,20 +14,20 @@ def page() -> None:
     tab, analysis = header.require_data("have it explained in plain words")
     with header.bar(tab, analysis, is_brief=True):
         presenter.wording(tab, analysis)
-        saving.button(analysis)
+        saving.button(tab, analysis)
         presenter.report_tools(tab, analysis)
     presenter.privacy_line(analysis)
-    if whole := Multilabel.of(analysis):
-        all_labels.explain(whole)
+    if isinstance(analysis, MultilabelAnalysis):
+        all_labels.explain(analysis)
         return
 
     scope = analysis.scope
 
     def pin(threshold: float | None) -> None:
-        tab.edit(pins=with_entry(tab.request.pins, scope, threshold))
+        tab.edit(pin=tab.request.pin.set(scope, threshold))
 
     # On a large file the verdicts take a while the first time, so the story does not wait for them.
-    shown = scope, tab.request.reading, tab.request.aim, tab.request.by
+    shown = scope, tab.request.reading, tab.request.goal, tab.request.by
     is_early = len(analysis.predictions.truth) > SLOW_ROWS and tab.asked.get("judged") != shown
     blocks = [*check.on_other_data(analysis), *explain.summary(analysis, with_tour=True)]
     blocks += [] if is_early else verdicts(analysis)

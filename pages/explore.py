@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from metrics.analysis.analysis import Analysis
-from metrics.analysis.multilabel import Multilabel
+from metrics.analysis.multilabel import MultilabelAnalysis
 from metrics.core.messages import counted
 from metrics.views import multiclass
 from metrics.views.cases import safe_csv
@@ -64,8 +64,8 @@ def name_the_group(tab: Tab, whole: Analysis) -> None:
 def page() -> None:
     tab, whole = header.require_data("explore its thresholds")
     header.bar(tab, whole)
-    if labels := Multilabel.of(whole):
-        all_labels.explore(tab, labels)
+    if isinstance(whole, MultilabelAnalysis):
+        all_labels.explore(tab, whole)
         return
     name_the_group(tab, whole)
     (two_classes if whole.predictions.is_binary else many_classes)(tab, whole.in_group)

@@ -5,7 +5,9 @@ from dataclasses import replace
 import streamlit as st
 
 from metrics.analysis.analysis import Analysis
-from metrics.analysis.request import Group, with_entry
+from metrics.analysis.multilabel import MultilabelAnalysis
+from metrics.analysis.options import OPTIONS
+from metrics.analysis.request import Group
 from metrics.core.messages import InputError, Question
 from metrics.reading.derived.periods import DateOrder
 from metrics.views import groups, notes
@@ -13,7 +15,6 @@ from metrics.views.blocks import Text
 from pages.server.tab import Tab
 from pages.widgets import all_labels, component, fields, header, text
 
-DATE_ORDERS = {"day-first": "Day first", "month-first": "Month first"}
 ADD_COLUMNS = (
     "Add columns that describe each case, such as a region, an age or a date, and open the file "
     "again. The card fraud example has some."
@@ -25,10 +26,10 @@ def ask_date_order(tab: Tab, column: str) -> None:
         request = tab.request
         if request.group and request.group.column == column:  # its period may be no more
             request = request.in_group(None)
-        tab.set(replace(request, column_dates=with_entry(request.column_dates, column, order)))
+        tab.set(replace(request, dates=request.dates.set(column, order)))
 
-    now = tab.request.dates_of(column)
-    fields.segments(f"dates{hash(column):x}", "Its dates are written", DATE_ORDERS, now, answer)
+    now, row = tab.request.dates.get(column), OPTIONS["dates"]
+    fields.segments(f"dates{hash(column):x}", row.label, row.answers, now, answer)
 
 
 def explore(tab: Tab, column: str, value: str) -> None:
@@ -81,11 +82,11 @@ def show_weak_spots(tab: Tab, analysis: Analysis) -> None:
 def page() -> None:
     tab, analysis = header.require_data("check that it works for every group")
     header.bar(tab, analysis)
-    columns, is_scanning = analysis.dataset.other_columns, tab.request.is_scanning
+    columns, is_scanning = analysis.dataset.other_columns, tab.state.is_scanning
     if not columns:
         header.advise("There is nothing to group by", ADD_COLUMNS)
         return
-    if analysis.dataset.all_labels:
+    if isinstance(analysis, MultilabelAnalysis):
         all_labels.ask_for_label()
         return
 
@@ -94,12 +95,12 @@ def page() -> None:
 
     column = next(iter(analysis.group_columns), None)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        fields.select("by", "Group by", columns, column, group_by, width=300)
-        if column and tab.request.dates_of(column):
+        fields.select("by", OPTIONS["by"].label, columns, column, group_by, width=300)
+        if column and tab.request.dates.get(column):
             ask_date_order(tab, column)
         label = "Hide weak spots" if is_scanning else "Find weak spots"
         if st.button(label, icon=":material/search:"):
-            tab.edit(is_scanning=not is_scanning)
+            tab.edit_state(is_scanning=not is_scanning)
             st.rerun()
 
     component.show("notes", [notes.beside(analysis, "counts")])

@@ -1,7 +1,7 @@
 """Data and a request make every result. The page, the report, the terminal and JSON all read here.
 
-An `Analysis` is light, and is made anew for each request. Results are kept with the data, under
-the values that they depend on, so that none can be stale or another file's.
+An `Analysis` is cheap to build, and is made anew for each request. Results are cached on the data,
+keyed by the values that they depend on, so that none can be stale or another file's.
 """
 
 from collections.abc import Callable, Hashable, Sequence
@@ -31,59 +31,48 @@ from ..core.predictions import Model, Predictions, most_wrong_first, predicted, 
 from ..core.review_band import ReviewBand, bands, choose_band, triage
 from ..core.study_design import Folds, Overall, StudyDesign, folds_note, gap_note, over_folds
 from ..core.thresholds import best_f1, default_threshold, is_default_arbitrary
-from ..reading.dataset import Dataset, ParsedFiles, Progress, interpret
+from ..reading.dataset import Dataset, Needs
 from ..reading.derived.costs import read_costs
 from ..reading.derived.decisions import with_decisions
 from ..reading.derived.groupings import likely_group_column, read_grouping, scannable
-from ..reading.engines.counted import Counted, CountingTable, Needs, needs_rows
 from ..reading.table.labels import find_class
-from .request import GoalOptions, Request, Scope
+from .request import GoalOptions, Overridable, Request, Scope
 
 KEPT = 8  # results of one kind: enough to go back and forth, and for a few visitors of an example
 
 
-def read(table: ParsedFiles, request: Request, progress: Progress | None = None) -> Dataset:
-    read_options = request.reading
-    if isinstance(table, CountingTable):
-        return table.counted(read_options, _needs(request), progress)
-    kind = (
-        "label" if read_options.label else "dataset"
-    )  # so that all labels outlast a look at a few
-    return table.remember(
-        kind, read_options, lambda: interpret(table, read_options, progress), keep=2
-    )
-
-
-def _needs(request: Request, column: str | None = None, *more: float | None) -> Needs:
+def needs_of(request: Request, column: str | None = None, *more: float | None) -> Needs:
     """What an engine must count for this request, over all rows or by the groups of a column."""
-    scoped = *request.thresholds, *request.bands, *request.pins
-    own = [at for scope, at in scoped if scope.group is None or scope.group.column == column]
-    thresholds = request.threshold, request.clear_below, *own, *more
-    costs = [text for _, text in request.aim.costs if text] if request.aim else []
+    settings = request.threshold, request.clear_below, request.pin
+    thresholds = [*more, *(setting.default for setting in settings)]
+    thresholds += [
+        at
+        for setting in settings
+        for scope, at in setting.overrides
+        if scope.group is None or scope.group.column == column
+    ]
+    costs = [text for _, text in request.goal.costs if text] if request.goal else []
     return Needs(frozenset(at for at in thresholds if at is not None), frozenset(costs), column)
 
 
 class Analysis:
-    """Of the model and class on show, over all rows; `in_group` narrows it to the open group."""
+    """The results for the selected model and class, over all rows or (`in_group`) one group's."""
 
-    def __init__(
-        self, data: ParsedFiles | Dataset, request: Request, *, is_narrow: bool = False
-    ) -> None:
-        if isinstance(data, Counted):
-            data = data.meeting(_needs(request, data.grouped_by))
-        self.dataset = data if isinstance(data, Dataset) else read(data, request)
+    def __init__(self, dataset: Dataset, request: Request, *, is_narrow: bool = False) -> None:
+        self.dataset = dataset.meeting(needs_of(request, dataset.counted_by))
         self.request = request
         self.group = request.group if is_narrow else None
 
     def remember(self, kind: str, inputs: Hashable, compute: Callable[[], Result]) -> Result:
-        """For what depends on these rows, this model and `inputs` alone."""
+        """Cache a result that depends on these rows, this model and `inputs` alone."""
         keep = KEPT + len(self.predictions.models)
         return self.predictions.remember(kind, (self.model, inputs), compute, keep)
 
-    # What is on show
+    # The selected rows, class and model
 
     @cached_property
     def class_index(self) -> int | None:
+        """Of many classes, the one that stands against the rest. None for all of them."""
         whole, name = self.dataset.predictions, self.request.shown_class
         if name is None or whole.is_binary:
             return None
@@ -113,25 +102,26 @@ class Analysis:
     def design(self) -> StudyDesign:
         rows = self.as_tested
         has_rate = rows.is_binary and min(rows.class_sizes) > 0
-        rate = dict(self.request.real_rates).get(self.caught, self.request.real_rate)
+        rate = self.request.real_rate.get(self.caught)
         return replace(self.dataset.design, real_rate=rate if has_rate else None)
 
     @property
     def without_real_rate(self) -> "Analysis":
-        return Analysis(self.dataset, replace(self.request, real_rate=None, real_rates=()))
+        return Analysis(self.dataset, replace(self.request, real_rate=Overridable()))
 
     def of_part(self, name: str | None) -> "Analysis":
-        """Of another part of the split, or with None of them all."""
+        """The analysis of another part of the split or, with None, of all parts pooled."""
         dataset = self.dataset.of_part(name)
         return self if dataset is self.dataset else Analysis(dataset, self.request)
 
     @property
     def tuning(self) -> "Analysis":
-        """Of the rows that a threshold is chosen on."""
+        """The analysis of the rows that a threshold is chosen on."""
         return self if self.design.tuned_on is None else self.of_part(self.design.tuned_on)
 
     @cached_property
     def predictions(self) -> Predictions:
+        """The rows that the results are for: two classes if one is selected, at any real rate."""
         if self.group is None:
             return self._all_rows
         rows, grouping = (
@@ -154,6 +144,7 @@ class Analysis:
 
     @cached_property
     def in_group(self) -> "Analysis":
+        """Narrowed to the group that the request opens, if it opens one."""
         return Analysis(self.dataset, self.request, is_narrow=True)
 
     def of_model(self, name: str) -> "Analysis":
@@ -179,12 +170,11 @@ class Analysis:
     @property
     def set_threshold(self) -> float | None:
         """The one that the user set. With many classes it is on the confidence in the answer."""
-        own, scope = dict(self.request.thresholds), self.scope
-        return own.get(scope, own.get(replace(scope, group=None), self.request.threshold))
+        return self.request.threshold.get(*self.scope.lookup)
 
     @cached_property
     def threshold(self) -> float | None:
-        """The one in force."""
+        """The threshold in force: as set, as the goal chooses it, or else the default."""
         whole = self._all_rows
         model = whole.models[self.model_index]
         if not whole.is_binary or model.scores is None:
@@ -196,12 +186,11 @@ class Analysis:
     @property
     def _is_chosen(self) -> bool:
         request = self.request
-        return request.follows_aim and request.aim is not None and self.set_threshold is None
+        return request.follows_goal and request.goal is not None and self.set_threshold is None
 
     @property
     def _asked_clear_below(self) -> float | None:
-        own, scope = dict(self.request.bands), self.scope
-        asked = own.get(scope, own.get(replace(scope, group=None), self.request.clear_below))
+        asked = self.request.clear_below.get(*self.scope.lookup)
         if asked is None and self._is_chosen and (lower := self.choice.lower):
             return lower.threshold
         return asked
@@ -225,7 +214,8 @@ class Analysis:
 
     @property
     def pin(self) -> float | None:
-        return dict(self.request.pins).get(self.scope)
+        """A threshold that the presenter has kept, to compare the one in force with."""
+        return self.request.pin.get(self.scope)
 
     def result_at(self, at: float | None) -> ModelResult:
         return self.remember("result", at, lambda: evaluate_model(self.predictions, self.model, at))
@@ -240,7 +230,7 @@ class Analysis:
 
     @property
     def folds(self) -> Folds | None:
-        """Of cross-validation, where the file marks them."""
+        """The results in each cross-validation fold, where the file marks folds."""
         labels, rows = self.dataset.study.columns.folds, self._all_rows
         if labels is None or self.group or self.design.per_subject:
             return None
@@ -296,25 +286,26 @@ class Analysis:
     # Choosing a threshold
 
     @property
-    def _aim(self) -> GoalOptions:
-        return replace(self.request.aim or GoalOptions(), spare_costs=())
+    def _goal(self) -> GoalOptions:
+        return self.request.goal or GoalOptions()
 
     @property
     def costs(self) -> Costs:
-        given, rows = self._aim.costs, self.as_tested
+        given, rows = self._goal.costs, self.as_tested
         return rows.remember(
             "costs", given, lambda: read_costs(self.dataset, dict(given), rows.truth == 1), keep=2
         )
 
     @property
     def objective(self) -> Objective:
-        aim, costs = self._aim, self.costs
-        limits = aim.limits.within_share(aim.max_share, self._all_rows.total)
-        return Objective(aim.goal or implied_goal(limits, costs), limits, costs, aim.beta)
+        """The goal resolved on the data: a share as a number of cases, a column as costs."""
+        goal, costs = self._goal, self.costs
+        limits = goal.limits.within_share(goal.max_share, self._all_rows.total)
+        return Objective(goal.name or implied_goal(limits, costs), limits, costs, goal.beta)
 
     @property
     def choice(self) -> Choice:
-        """For the aim or, without one, for the best F1. Raises `InputError` if there is none."""
+        """The best threshold for the goal, or for F1. Raises `InputError` if none meets it."""
         whole = self._all_rows
         model, keep = whole.models[self.model_index], KEPT + len(whole.models)
 
@@ -334,7 +325,7 @@ class Analysis:
                 raise InputError(f"In the {quoted(part)} rows: {error.sentence}") from None
             return confirmed(found, whole, model, objective)
 
-        return whole.remember("choice", (model, self._aim), search, keep)
+        return whole.remember("choice", (model, self._goal), search, keep)
 
     @property
     def best_f1(self) -> float | None:
@@ -367,7 +358,7 @@ class Analysis:
         choice, rows = self.choice, self.tuning
         return self.remember(
             "goal curve",
-            self._aim,
+            self._goal,
             lambda: goal_curve(rows.predictions, rows.model, choice.tuning or choice),
         )
 
@@ -380,7 +371,7 @@ class Analysis:
     def outcome_at(self, at: float) -> Outcome:
         return self.remember(
             "outcome",
-            (at, self._aim.costs),
+            (at, self._goal.costs),
             lambda: outcome(self.predictions, self.model, self.costs, at),
         )
 
@@ -388,8 +379,7 @@ class Analysis:
         """The file, with what the threshold in force decides for each row."""
         if self.threshold is None:
             raise InputError(NEEDS_TWO_CLASSES)
-        if isinstance(self.dataset, Counted):
-            raise needs_rows("The file with decisions", "Apply the threshold in the engine.")
+        self.dataset.require_rows("The file with decisions", "Apply the threshold in the engine.")
         return with_decisions(
             self.dataset, self.model_index, self.class_index, self.threshold, self.clear_below
         )
@@ -399,7 +389,7 @@ class Analysis:
     @property
     def group_columns(self) -> tuple[str, ...]:
         """Those asked for, or else the likeliest."""
-        if self.request.by or isinstance(self.dataset, Counted):  # a guess would cost a scan
+        if self.request.by:
             return self.request.by
         likely = self.dataset.predictions.remember(
             "likely column", None, lambda: likely_group_column(self.dataset)
@@ -407,26 +397,21 @@ class Analysis:
         return () if likely is None else (likely,)
 
     def grouped_by(self, column: str) -> "Analysis":
-        """The rows that are grouped: by the split, those of every part."""
-        is_split = (
-            self.design.split and self.dataset.sampled(column, "by").name == self.design.split
-        )
-        if isinstance(self.dataset, Counted) and not is_split:
-            return self._counted_by(self.dataset, self.dataset.sampled(column, "by").name)
-        return self.of_part(None) if is_split else self
+        """The analysis of the rows that a column groups: for the split, those of every part."""
+        name = self.dataset.column_name(column, "by")
+        if name == self.design.split:
+            return self.of_part(None)
 
-    def _counted_by(self, dataset: Counted, column: str) -> "Analysis":
-        if dataset.grouped_by == column:
-            return self
-        whole = Analysis(dataset, self.request)
-        needs = _needs(self.request, column, whole.threshold, whole.clear_below)
-        return Analysis(dataset.meeting(needs), self.request)
+        def needs() -> Needs:
+            whole = Analysis(self.dataset, self.request)
+            return needs_of(self.request, name, whole.threshold, whole.clear_below)
+
+        dataset = self.dataset.by_column(name, needs)
+        return self if dataset is self.dataset else Analysis(dataset, self.request)
 
     def grouping(self, column: str) -> Grouping:
-        dataset, dates = self.grouped_by(column).dataset, self.request.dates_of(column)
-        if isinstance(dataset, Counted) and (ranges := dataset.ranges(column)):
-            return ranges
-        return dataset.predictions.remember(
+        dataset, dates = self.grouped_by(column).dataset, self.request.dates.get(column)
+        return dataset.ranges(column) or dataset.predictions.remember(
             "grouping", (column, dates), lambda: read_grouping(dataset, column, dates), KEPT
         )
 
@@ -438,29 +423,28 @@ class Analysis:
         at, rows = self.threshold, self.grouped_by(column)
         return self.remember(
             "groups",
-            (column, self.request.dates_of(column), at),
+            (column, self.request.dates.get(column), at),
             lambda: group_results(
                 rows._all_rows, self.grouping(column), rows._parts, self.model_index, at
             ),
         )
 
     def overall(self, column: str) -> ModelResult:
-        """Of all the rows that this column groups."""
+        """The result for all the rows that this column groups."""
         return self.grouped_by(column).result_at(self.threshold)
 
     def scan(self, columns: Sequence[str] | None = None) -> Scan:
-        """For weak spots: in these columns, or in all that have no role and are no ids."""
+        """Look for weak spots in these columns, or in all that have no role and are no ids."""
         request, at = self.request, self.threshold
-        if isinstance(self.dataset, Counted):
-            raise needs_rows("The scan for weak spots", "Group by one column at a time.")
+        self.dataset.require_rows("The scan for weak spots", "Group by one column at a time.")
 
         def search() -> Scan:
             skipped: list[str] = []
             if columns is None:
-                found = list(scannable(self.dataset, request.dates_of, skipped))
+                found = list(scannable(self.dataset, request.dates.get, skipped))
             else:
                 found = [self.grouping(column) for column in columns]
             return scan_groups(self.predictions, self.model, at, found, skipped)
 
-        inputs = columns and tuple(columns), request.dates, request.column_dates, at
+        inputs = columns and tuple(columns), request.dates, at
         return self.remember("scan", inputs, search)

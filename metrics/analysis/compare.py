@@ -1,4 +1,4 @@
-"""Several models against each other: the terms that they meet on, and their paired tests."""
+"""Comparing models at a matched operating point, with paired tests."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -15,7 +15,7 @@ from .request import MatchOn
 
 
 class ModelComparison:
-    """As light as an `Analysis`."""
+    """The models of one analysis against each other. Cheap to build: results are cached."""
 
     def __init__(self, analysis: Analysis) -> None:
         self.analysis, self.request = analysis, analysis.request
@@ -31,11 +31,11 @@ class ModelComparison:
     def target(self, terms: thresholds.Terms) -> float:
         """How many each model flags, or catches."""
         most = self.predictions.class_sizes[1] if terms == "recall" else self.predictions.total
-        wanted = self.request.contest.target or self._usual_target(terms)
+        wanted = self.request.compare.target or self._usual_target(terms)
         return type(most)(min(wanted, most))  # a weight's sum, or a whole number
 
     def targets(self, terms: thresholds.Terms) -> Amounts:
-        """For a slider to run through."""
+        """The values of `target` that a slider runs through."""
         rows, including = self.predictions, [self._usual_target(terms), self.target(terms)]
         return thresholds.targets(terms, rows.class_sizes[1], rows.total, including)
 
@@ -47,12 +47,12 @@ class ModelComparison:
         """
         models, request = self.analysis.of_each_model, self.request
         by_scope = {each.scope: each for each in models}
-        if own := [by_scope[scope] for scope, _ in request.thresholds if scope in by_scope]:
+        if own := [by_scope[scope] for scope in request.threshold.keys if scope in by_scope]:
             return own[-1:]
-        if request.threshold is None:
+        if (for_all := request.threshold.default) is None:
             return []
         chances = [each for each in models if each.model.kind == "probability"]
-        if chances and 0 <= request.threshold <= 1:
+        if chances and 0 <= for_all <= 1:
             return chances
         return [each for each in models if each.result.confusion.sum(0).all()][:1] or models
 
@@ -63,17 +63,14 @@ class ModelComparison:
 
     @property
     def terms(self) -> MatchOn:
-        """As asked; but one threshold cannot stand for scores on different scales."""
+        """What is matched: as asked, unless one threshold would stand for different scales."""
         request, models = self.request, self.predictions.models
         if not self.can_be_matched:
             return "as-set"
         is_one_scale = all(model.kind == "probability" for model in models)
-        is_unfair = request.threshold is not None and not is_one_scale
-        return (
-            "workload"
-            if request.contest.footing == "as-set" and is_unfair
-            else request.contest.footing
-        )
+        is_unfair = request.threshold.default is not None and not is_one_scale
+        asked = request.compare.match_on
+        return "workload" if asked == "as-set" and is_unfair else asked
 
     def matched(self, terms: thresholds.Terms, targets: Amounts) -> dict[str, thresholds.Matched]:
         rows = self.predictions
@@ -86,7 +83,7 @@ class ModelComparison:
         )
 
     @property
-    def footing(self) -> tuple[float | None, ...]:
+    def operating_points(self) -> tuple[float | None, ...]:
         """The threshold at which each model's mistakes are counted."""
         terms, models = self.terms, self.analysis.of_each_model
         if terms == "as-set":
@@ -98,37 +95,39 @@ class ModelComparison:
 
     @property
     def comparisons(self) -> list[Comparison]:
-        """Every pair of models. Raises `InputError` where they are compared by an unmet aim."""
-        rows, footing, costs = self.predictions, self.footing, None
+        """Every pair of models. Raises `InputError` where they are compared by an unmet goal."""
+        rows, operating_points, costs = self.predictions, self.operating_points, None
         with suppress(InputError):  # `choice` reports it
             costs = self.analysis.costs if rows.is_binary else None
-        inputs = footing, costs and self.request.aim and self.request.aim.costs
-        found = rows.remember("comparisons", inputs, lambda: compare(rows, footing, costs), KEPT)
-        is_set = bool(
-            self.request.contest.target or self.terms in ("as-set", "own") or self._leading
+        inputs = operating_points, costs and self.request.goal and self.request.goal.costs
+        found = rows.remember(
+            "comparisons", inputs, lambda: compare(rows, operating_points, costs), KEPT
         )
-        return [replace(pair, is_chosen=is_set) for pair in found]
+        is_set = bool(
+            self.request.compare.target or self.terms in ("as-set", "own") or self._leading
+        )
+        return [replace(each, is_chosen=is_set) for each in found]
 
     @property
-    def rivals(self) -> tuple[str, str]:
+    def pair(self) -> tuple[str, str]:
         """A model, and the one that it is judged against: unless chosen, the best two."""
         names = [self.predictions.models[at].name for at in best_first(self.analysis.results)]
-        pair = self.request.contest.pair
+        pair = self.request.compare.pair
         return pair if pair and len({*pair} & {*names}) == 2 else (names[0], names[1])
 
     @property
     def comparison(self) -> Comparison:
-        """Of the rivals. Where the aim is unmet, their mistakes are counted at equal workload."""
+        """The test of the selected pair. Where the goal is unmet, it is at equal workload."""
         try:
             found = self.comparisons
         except InputError:
-            contest = replace(self.request.contest, footing="workload", target=None)
-            request = replace(self.request, contest=contest)
+            options = replace(self.request.compare, match_on="workload", target=None)
+            request = replace(self.request, compare=options)
             found = ModelComparison(Analysis(self.analysis.dataset, request)).comparisons
-        return between(found, *reversed(self.rivals))
+        return between(found, *reversed(self.pair))
 
     def rows_only_right(self, right: str, wrong: str) -> Ints:
         """Where two models disagree, at the thresholds at which they are compared."""
-        models = zip(self.predictions.models, self.footing, strict=True)
+        models = zip(self.predictions.models, self.operating_points, strict=True)
         answers = {m.name: predicted(m, at) for m, at in models if m.name in (right, wrong)}
         return rows_only_right(self.predictions, answers[right], answers[wrong])

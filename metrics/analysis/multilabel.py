@@ -19,10 +19,12 @@ from ..core.messages import (
     quoted,
 )
 from ..core.multilabel import Label, label_averages
+from ..core.objective import Objective
 from ..core.option_names import option
 from ..core.results import Evaluation, LabelsEvaluation, WholeResult
+from ..core.study_design import StudyDesign
 from ..core.top_confusions import TOO_FEW_CASES
-from ..reading.dataset import LabelDatasets
+from ..reading.dataset import MultilabelDataset
 from ..reading.derived.decisions import with_label_decisions
 from ..reading.options import NONE
 from .analysis import KEPT, Analysis
@@ -30,49 +32,53 @@ from .request import Request
 from .results import evaluation_of
 
 
-class Multilabel:
-    """Of the model on show. As light as an `Analysis`."""
+class MultilabelAnalysis:
+    """Per-label analyses of the selected model. Cheap to build: results are cached on the data."""
 
-    def __init__(self, analysis: Analysis) -> None:
-        assert analysis.dataset.all_labels is not None
-        self.analysis, self.request = analysis, analysis.request
-        self.all: LabelDatasets = analysis.dataset.all_labels
+    def __init__(self, dataset: MultilabelDataset, request: Request) -> None:
+        self.dataset, self.request = dataset, request
 
-    @classmethod
-    def of(cls, analysis: Analysis) -> "Multilabel | None":
-        """None, unless the file is multilabel and no label is chosen."""
-        return cls(analysis) if analysis.dataset.all_labels else None
+    @property
+    def design(self) -> StudyDesign:
+        return replace(self.dataset.design, real_rate=self.request.real_rate.default)
 
-    def under(self, request: Request) -> "Multilabel":
-        return Multilabel(Analysis(self.analysis.dataset, request))
+    @cached_property
+    def model_index(self) -> int:
+        """The request names a model as the file does as a whole, or as any one label does."""
+        dataset, wanted = self.dataset, self.request.model
+        every = dataset.model_names, *(each.model_names for each in dataset.labels.values())
+        return next((names.index(wanted) for names in every if wanted in names), 0)
 
     @property
     def model_name(self) -> str:
-        return self.all.model_names[self.analysis.model_index]
+        return self.dataset.model_names[self.model_index]
+
+    def of_model(self, name: str) -> "MultilabelAnalysis":
+        return MultilabelAnalysis(self.dataset, replace(self.request, model=name))
 
     @cached_property
-    def of_each_model(self) -> list["Multilabel"]:
-        each = self.analysis.of_each_model
-        return [self] if len(each) == 1 else [*map(Multilabel, each)]
+    def of_each_model(self) -> list["MultilabelAnalysis"]:
+        names = self.dataset.model_names
+        return [self] if len(names) == 1 else [*map(self.of_model, names)]
 
     # Each label
 
     def asked(self, label: str) -> Analysis:
-        """Under the request as it stands, whether or not the label can meet its goal."""
-        dataset = self.all.datasets[label]
-        model = dataset.predictions.models[self.analysis.model_index]
+        """A label's analysis under the request as it stands, even if its goal cannot be met."""
+        dataset = self.dataset.labels[label]
+        model = dataset.predictions.models[self.model_index]
         return Analysis(dataset, replace(self.request, model=model.name, group=None))
 
     @cached_property
     def labels(self) -> dict[str, Analysis]:
-        """One that cannot meet a goal in force keeps the threshold that it would have without."""
-        found = {label: self.asked(label) for label in self.all.datasets}
-        if self.request.follows_aim and self.request.aim:
+        """Each label's analysis. One that cannot meet the goal in force goes without it."""
+        found = {label: self.asked(label) for label in self.dataset.labels}
+        if self.request.follows_goal and self.request.goal:
             for label in {label for each in self.of_each_model for label in each.unmet}:
                 request = found[label].request
                 for each in found[label].of_each_model:
-                    request = request if why_unmet(each) else with_cuts(request, each)
-                found[label] = Analysis(found[label].dataset, replace(request, aim=None))
+                    request = request if why_unmet(each) else with_thresholds_of(request, each)
+                found[label] = Analysis(found[label].dataset, replace(request, goal=None))
         return found
 
     @property
@@ -80,24 +86,34 @@ class Multilabel:
         return all(each.model.scores is not None for each in self.labels.values())
 
     @property
-    def weakest_first(self) -> list[str]:
-        """By F1. Those with too few cases to tell come last."""
+    def has_thresholds(self) -> bool:
+        """Whether any label has one to choose."""
+        return any(self.asked(label).model.scores is not None for label in self.dataset.labels)
 
-        def standing(label: str) -> tuple[bool, float]:
+    @property
+    def weakest_first(self) -> list[str]:
+        """The labels by F1. Those with too few cases to tell come last."""
+
+        def rank(label: str) -> tuple[bool, float]:
             return self.is_too_rare(label), self.labels[label].result.metrics["f1"].value or 0
 
-        return sorted(self.labels, key=standing)
+        return sorted(self.labels, key=rank)
 
     def is_too_rare(self, label: str) -> bool:
         return bool(self.labels[label].result.evidence[1].sum() < TOO_FEW_CASES)
 
     # A goal for them all
 
+    @property
+    def objective(self) -> Objective:
+        """The goal, for its name and limits. Each label resolves its own costs."""
+        return self.asked(next(iter(self.dataset.labels))).objective
+
     @cached_property
     def unmet(self) -> dict[str, InputError]:
         """Why the goal cannot be met, by label. Raises `InputError` if that is so for all."""
-        asked = {label: self.asked(label) for label in self.all.datasets}
-        _ = self.analysis.objective  # a fault in this is no one label's
+        asked = {label: self.asked(label) for label in self.dataset.labels}
+        _ = self.objective  # a fault in this is no one label's
         found = {label: why for label, each in asked.items() if (why := why_unmet(each))}
         if len(found) == len(asked):
             label, why = next(iter(found.items()))
@@ -105,7 +121,7 @@ class Multilabel:
         return found
 
     @cached_property
-    def advised(self) -> "Multilabel":
+    def advised(self) -> "MultilabelAnalysis":
         """With the goal's choice in force for every label that can meet it."""
         request = self.request
         for label, each in self.labels.items():
@@ -114,31 +130,33 @@ class Multilabel:
                 request = request.at_threshold(each.scope, high)
                 if low < high or each.clear_below is not None:
                     request = request.with_band(each.scope, low if low < high else None)
-        return self.under(request)
+        return MultilabelAnalysis(self.dataset, request)
 
     @property
-    def cuts(self) -> dict[str, tuple[float | None, float | None]]:
+    def thresholds(self) -> dict[str, tuple[float | None, float | None]]:
         """Each label's threshold, and where its review band begins."""
         return {label: (each.threshold, each.clear_below) for label, each in self.labels.items()}
 
     def decisions(self) -> pa.Table:
         """The file, with what each label's threshold decides for each row."""
         labels = {}
-        for label, (high, low) in self.cuts.items():
+        for label, (high, low) in self.thresholds.items():
             if high is None:
                 raise InputError(f"A decision needs a score, and {quoted(label)} has none.")
-            labels[label] = self.all.datasets[label], (high, low)
-        return with_label_decisions(labels, self.analysis.model_index)
+            labels[label] = self.dataset.labels[label], (high, low)
+        return with_label_decisions(labels, self.model_index)
 
     # Together
 
     @property
     def result(self) -> WholeResult:
-        inputs = self.analysis.model_index, tuple(self.cuts.values())
-        return self.all.remember("result", inputs, self._result, KEPT + len(self.all.model_names))
+        inputs = self.model_index, tuple(self.thresholds.values())
+        return self.dataset.remember(
+            "result", inputs, self._result, KEPT + len(self.dataset.model_names)
+        )
 
     def _result(self) -> WholeResult:
-        cases, labels = self.all.cases, []
+        cases, labels = self.dataset.cases, []
         for each, places in zip(self.labels.values(), cases.places, strict=True):
             tested = each.without_real_rate
             result = tested.result_at(each.threshold)
@@ -165,15 +183,15 @@ class Multilabel:
         return [*found, *self._own_notes()]
 
     def _own_notes(self) -> list[Note]:
-        texts, complete, tested = {}, self.result.complete_rows, self.all.cases.tested
+        texts, complete, tested = {}, self.result.complete_rows, self.dataset.cases.tested
         if complete < tested:
             texts["labels-incomplete"] = (
                 f"A truth or a prediction is missing for some label in "
                 f"{counted(tested - complete, 'case')}. Those count for their other labels; the "
                 f"figures per case use the {complete:,} that have every label."
             )
-        if self.analysis.dataset.lists_labels:
-            truth = quoted(self.analysis.dataset.roles.truth)
+        if self.dataset.lists_labels:
+            truth = quoted(self.dataset.roles.truth)
             texts["labels-listed"] = (
                 f"The cells of {truth} were read as lists of labels. To take each combination as a "
                 f"class instead, use {option('label', NONE)}."
@@ -190,7 +208,7 @@ class Multilabel:
                 "figures over all labels are for the cases as they were tested."
             )
         notes = [Note(*each) for each in texts.items()]
-        if self.request.follows_aim and self.request.aim:
+        if self.request.follows_goal and self.request.goal:
             notes += [
                 Note(GOAL_UNMET, f"{quoted(label)} keeps its usual threshold. {why.sentence}")
                 for label, why in self.unmet.items()
@@ -201,7 +219,7 @@ class Multilabel:
         self, of_label: Callable[[Analysis], Evaluation] = evaluation_of
     ) -> LabelsEvaluation:
         """Every model with all that the request asks for. Raises `InputError` where it cannot."""
-        dataset, models = self.analysis.dataset, self.of_each_model
+        dataset, models = self.dataset, self.of_each_model
         labels = {label: of_label(each) for label, each in self.labels.items()}
         own = [each.notes for each in models]
         notes = [
@@ -212,7 +230,8 @@ class Multilabel:
             for note in said
         ]
         return LabelsEvaluation(
-            *dataset.size,
+            dataset.extent.cases,
+            dataset.extent.left_out,
             classes=(),
             positive=None,
             design=dataset.design,
@@ -227,8 +246,8 @@ class Multilabel:
         )
 
 
-def with_cuts(request: Request, analysis: Analysis) -> Request:
-    """With the threshold and the band in force there as set ones."""
+def with_thresholds_of(request: Request, analysis: Analysis) -> Request:
+    """The request with the threshold and the band in force in that analysis set explicitly."""
     if analysis.clear_below is not None:
         request = request.with_band(analysis.scope, analysis.clear_below)
     return request.at_threshold(analysis.scope, analysis.threshold)

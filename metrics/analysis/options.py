@@ -1,115 +1,281 @@
-"""The options of `cutline report`, which are also Python's keywords, as a `Request`."""
+"""The one table of options, for the commands' flags, Python's keywords and the page's labels.
 
-import math
-from collections.abc import Mapping
-from dataclasses import fields, is_dataclass, replace
-from typing import Any, TypeVar, cast, get_args
+The table is a set of `TypedDict`s, so that editors can complete the keywords.
+"""
+
+import operator
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, TypedDict, get_args, get_type_hints
 
 from ..core.messages import InputError, listed
-from ..core.objective import OUTCOMES, Limits
+from ..core.objective import Goal
 from ..core.option_names import option
 from ..reading.derived.periods import DateOrder
-from ..reading.options import Coding, Pooling, ReadOptions, ScoreKind, Spelling
-from .request import CompareOptions, GoalOptions, Includes, Request, Words
+from ..reading.options import (
+    ALL,
+    NONE,
+    POOLED,
+    Coding,
+    Combine,
+    Decimal,
+    Pooling,
+    ScoreKind,
+    Spelling,
+)
+from ..reading.table.labels import class_name
 
-Part = TypeVar("Part")
+FilePath = str | os.PathLike[str]
 
-_ANSWERS = {
-    "spelling": Spelling,
-    "coding": Coding,
-    "score_kind": ScoreKind,
-    "dates": DateOrder,
-    "per_subject": Pooling,
-}
-
-
-def request_from(options: Mapping[str, Any]) -> Request:
-    """An option that is absent, None or empty was not given."""
-    given = {name: value for name, value in options.items() if value not in (None, (), "")}
-    for name, answers in _ANSWERS.items():
-        if name in given and given[name] not in get_args(answers):
-            raise InputError(f"{option(name)} must be {listed(get_args(answers), 'or')}.")
-    aim, threshold = _aim(given), given.get("threshold")
-    if "clear_below" in given and given.get("goal") == "triage":
-        raise InputError(f"The goal 'triage' chooses the band. Leave out {option('clear_below')}.")
-    if not math.isfinite(given.get("clear_below", 0)):
-        raise InputError(f"{option('clear_below')} must be a finite number.")
-    return Request(
-        _choices(given),
-        explains=given.get("explain", False),
-        shown_class=given.get("positive"),
-        threshold=threshold,
-        clear_below=given.get("clear_below"),
-        real_rate=given.get("real_rate"),
-        aim=aim,
-        follows_aim=True,
-        by=tuple(dict.fromkeys(given.get("by", ()))),
-        dates=given.get("dates"),
-        contest=CompareOptions("workload" if threshold is None and aim is None else "as-set"),
-        words=Words(
-            given.get("case_name", ""),
-            given.get("positive_name", ""),
-            action=given.get("action", ""),
-            scale=given.get("per"),
-            title=given.get("title", ""),
-            remarks=given.get("remarks", ""),
-        ),
-        includes=Includes(calibration=given.get("calibration", False), groups="by" in given),
-    )
+# The headings of --help, in their order.
+GOAL, THRESHOLD, RESULTS = "Choosing a threshold", "Setting a threshold", "More results"
+FILES, WORDS = "Saving and reports", "Words in the HTML report"
+COLUMNS, TEST_SET, READING = "Columns", "Splits, weights and subjects", "Reading the values"
+GROUPS = GOAL, THRESHOLD, RESULTS, FILES, WORDS, COLUMNS, TEST_SET, READING
 
 
-def chooses_threshold(options: Mapping[str, Any]) -> bool:
-    """Whether these set one, or give a goal or a limit to choose one by."""
-    return any(
-        options.get(name) is not None for name in ("threshold", "goal", *vars(Limits()))
-    ) or (options.get("beta") not in (None, 1))
+def as_path(path: FilePath) -> Path:
+    return Path(path).expanduser().absolute()  # a notebook may change its working directory
 
 
-def overridden(request: Request, options: Mapping[str, Any]) -> Request:
-    """With whatever these options say, and all else as it was."""
-    asked, usual = request_from(options), request_from({})
-    if chooses_threshold(options):
-        request = replace(request, threshold=None, thresholds=(), follows_aim=True)
-    if asked.clear_below is not None or (chooses_threshold(options) and asked.aim):
-        request = replace(request, clear_below=None, bands=())
-    if asked.real_rate is not None:
-        request = replace(request, real_rates=())
-    if asked.words.positive:
-        request = replace(request, words=replace(request.words, positives=()))
-    if asked.aim and request.aim:
-        costs = dict(request.aim.costs) | dict(asked.aim.costs)
-        aim = _merged(request.aim, replace(asked.aim, costs=tuple(costs.items())), GoalOptions())
-        asked = replace(asked, aim=aim)
-    return _merged(request, asked, usual)
+class ValueType(NamedTuple):
+    """How a value from Python becomes an option's, as the command line would give it."""
+
+    convert: Callable[[Any], Any]
+    wanted: str  # completes "… must be"
+    metavar: str = ""
+    is_repeatable: bool = False
+
+    def read(self, value: Any) -> Any:
+        """Raises `TypeError` or `ValueError` where the value is not of this type."""
+        if not self.is_repeatable:
+            return self._one(value)
+        if getattr(value, "ndim", 1) > 1 or hasattr(value, "columns"):
+            raise TypeError
+        return tuple(map(self._one, value if _is_several(value) else [value]))
+
+    def _one(self, value: Any) -> Any:
+        if _is_several(value):
+            raise TypeError
+        return self.convert(value)
 
 
-def _merged(base: Part, asked: Part, usual: Part) -> Part:
-    if not (is_dataclass(base) and is_dataclass(asked) and is_dataclass(usual)):
-        return base if asked == usual else asked
-    parts = {
-        each.name: _merged(*(getattr(part, each.name) for part in (base, asked, usual)))
-        for each in fields(base)
-    }
-    return cast("Part", replace(cast("Any", base), **parts))
+def _is_several(value: object) -> bool:
+    is_scalar = isinstance(value, str | bytes) or getattr(value, "ndim", 1) == 0
+    return isinstance(value, Iterable) and not is_scalar
 
 
-def _choices(given: Mapping[str, Any]) -> ReadOptions:
-    names = [each.name for each in fields(ReadOptions)]
-    refused: dict[str, Any] = {name: () for name in names if given.get(f"no_{name}")}
-    return ReadOptions(**{name: given[name] for name in names if name in given} | refused)
+_Names = str | int | Iterable[str | int] | None
+Column = Annotated[str | int | None, ValueType(str, "one name", "COL")]
+Columns = Annotated[_Names, ValueType(str, "a name, or a list of names", "COL", True)]
+Name = Annotated[str | int | None, ValueType(str, "one name", "NAME")]
+Names = Annotated[_Names, ValueType(str, "a name, or a list of names", "NAME", True)]
+Label = Annotated[object, ValueType(class_name, "one label", "LABEL")]
+Labels = Annotated[object, ValueType(class_name, "a label, or a list of labels", "LABEL", True)]
+Flag = Annotated[bool | None, ValueType(bool, "True or False")]
+Number = Annotated[float | None, ValueType(float, "a number")]
+Whole = Annotated[int | None, ValueType(operator.index, "a whole number", "N")]
+Cost = Annotated[Any, ValueType(str, "a number, or a column's name", "X")]
+Text = Annotated[str | None, ValueType(str, "text", "TEXT")]
+File = Annotated[FilePath | None, ValueType(as_path, "a path", "PATH")]
 
 
-def _aim(given: Mapping[str, Any]) -> GoalOptions | None:
-    limits = Limits(*(given.get(each.name) for each in fields(Limits)))
-    costs = {name: str(given.get(f"cost_{name}", 0)) for name in OUTCOMES}
-    costs = {name: text for name, text in costs.items() if text.strip("0.")}
-    beta = given.get("beta", 1.0)
-    is_choosing = "goal" in given or limits.given() or beta != 1
-    if is_choosing and "threshold" in given:
-        raise InputError(
-            f"Give {option('threshold')}, or a {option('goal')} or limit that chooses one, but "
-            "not both."
-        )
-    if not is_choosing and not costs:
-        return None
-    return GoalOptions(given.get("goal"), beta, limits, costs=tuple(costs.items()))
+@dataclass(frozen=True)
+class Option:
+    """One row of the table. Its name and type are those of the key that it annotates."""
+
+    group: str
+    help: str
+    metavar: str = ""  # in place of its type's
+    label: str = ""  # of its control on the page. It holds the option's name, which messages use
+    answers: Mapping[str, str] = field(default_factory=dict)  # the page's words for some values
+    example: str = ""  # for a control that is typed in
+    type: ValueType = ValueType(str, "")  # noqa: RUF009 - it is frozen
+    choices: tuple[str, ...] = ()  # where only these values are allowed
+
+
+# fmt: off
+class GoalKeywords(TypedDict, total=False):
+    goal: Annotated[Goal | None, Option(GOAL, "Choose the threshold that is best for this.")]
+    min_recall: Annotated[Number, Option(GOAL, "Catch at least this share.", "R",
+        label="Recall at least (%)")]
+    min_precision: Annotated[Number, Option(GOAL, "At least this share of flags are real.", "P",
+        label="Precision at least (%)")]
+    max_fpr: Annotated[Number, Option(GOAL, "Flag at most this share of the negatives.", "F",
+        label="False-positive rate at most (%)")]
+    max_flagged: Annotated[Number, Option(GOAL, "Flag at most N cases; under 1, that share.", "N",
+        label="Cases flagged at most")]
+    beta: Annotated[Number, Option(GOAL, "With --goal f1: weigh recall B times as much.", "B",
+        label="How many times as much does recall matter as precision? (F-beta)")]
+    cost_fn: Annotated[Cost, Option(GOAL, "The cost of a miss: a number or a column.",
+        label="A miss costs")]
+    cost_fp: Annotated[Cost, Option(GOAL, "The cost of a false alarm: a number or a column.",
+        label="A false alarm costs")]
+    cost_tp: Annotated[Cost, Option(GOAL, "The cost of a catch: a number or a column.",
+        label="A catch costs")]
+    cost_tn: Annotated[Cost, Option(GOAL, "The cost of a case rightly cleared, likewise.",
+        label="A right clearance costs")]
+
+
+class ThresholdKeywords(TypedDict, total=False):
+    threshold: Annotated[Number, Option(THRESHOLD, "Flag scores of at least this.", "T")]
+
+
+class BandKeywords(TypedDict, total=False):
+    clear_below: Annotated[Number, Option(THRESHOLD,
+        "Scores from this up to the threshold go to review.", "T")]
+
+
+class RateKeywords(TypedDict, total=False):
+    real_rate: Annotated[Number, Option(TEST_SET,
+        "Reweigh the cases so that this share is positive.", "R", label="The real rate (%)")]
+
+
+class DateKeywords(TypedDict, total=False):
+    dates: Annotated[DateOrder | None, Option(RESULTS, "How dates in --by are written.",
+        label="Its dates are written",
+        answers={"day-first": "Day first", "month-first": "Month first"})]
+
+
+class ValueKeywords(TypedDict, total=False):
+    """How the values are read, whether they come from a file or from arrays."""
+
+    positive: Annotated[Label, Option(READING,
+        "The class that a flag stands for; one of many stands against the rest.",
+        label="Positive class")]
+    reverse: Annotated[Flag, Option(READING, "Lower scores mean the positive class.",
+        label="Lower scores mean positive")]
+    report_on: Annotated[Label, Option(TEST_SET,
+        "The part that the results are for, or 'all'.", "VALUE",
+        answers={ALL: "All parts together"})]
+    tune_on: Annotated[Label, Option(TEST_SET,
+        "The part that a threshold is chosen on, or 'none'.", "VALUE",
+        label="Tune on: choose thresholds there", answers={NONE: "The rows reported on"})]
+    per_subject: Annotated[Pooling | None, Option(TEST_SET,
+        "One case per subject, with its scores pooled this way.", label="Per subject",
+        answers={"mean": "One case, by its mean score", "max": "One case, by its highest score"})]
+    score_kind: Annotated[ScoreKind | None, Option(READING,
+        "The positive class's score, the confidence in the predicted label, or logits.",
+        label="Score kind", answers={"positive": "Score of the positive class",
+        "confidence": "Confidence in the answer", "logits": "Logits"})]
+    spelling: Annotated[Spelling | None, Option(READING,
+        "What to do with labels that differ only in case or a final period.",
+        label="Spelling, as in “Cat” and “cat”",
+        answers={"merge": "One class", "keep": "Different classes"})]
+    coding: Annotated[Coding | None, Option(READING,
+        "How predicted labels in other codes match the truth's classes.",
+        label="Coding of predicted labels", answers={"in-order": "Same classes, same order",
+        "reversed": "Same classes, reverse order", "as-written": "Different classes"})]
+    classes: Annotated[Labels, Option(READING, "The class of each score, in order.", "A,B,…",
+        label="Classes of the scores, in order", example="a,b,c")]
+    ignore_label: Annotated[Labels, Option(READING,
+        "Leave out the rows with this truth; 'none' keeps all.",
+        label="Ignore label: leave out this truth", example="-100, or none")]
+
+
+class ReadKeywords(ValueKeywords, total=False):
+    """How files are read. Each is a field of `ReadOptions`, but for the two that begin with no_."""
+
+    truth: Annotated[Column, Option(COLUMNS, "The column with the true class.", label="True class")]
+    score: Annotated[Columns, Option(COLUMNS, "A score column, per model or per class.",
+        label="Scores")]
+    no_score: Annotated[Flag, Option(COLUMNS, "Judge the predicted labels alone.")]
+    predicted: Annotated[Columns, Option(COLUMNS, "A column of predicted labels.",
+        label="Predicted labels")]
+    no_predicted: Annotated[Flag, Option(COLUMNS, "Judge the scores alone.")]
+    count: Annotated[Column, Option(COLUMNS, "Each row stands for this many cases.",
+        label="Cases per row", answers={NONE: "One: each row is one case"})]
+    split: Annotated[Column, Option(TEST_SET,
+        "The column of training, validation and test rows; 'none' pools them.",
+        label="Split into training and test rows", answers={NONE: "None: all rows together"})]
+    weight: Annotated[Column, Option(TEST_SET, "Sampling weights; 'none' ignores them.",
+        label="Weight of each row", answers={NONE: "None: all rows weigh the same"})]
+    subject: Annotated[Column, Option(TEST_SET,
+        "Rows with the same value are not independent; 'none' says that all are.",
+        label="Subject that rows belong to", answers={NONE: "None: rows are independent"})]
+    label: Annotated[Name, Option(COLUMNS, "One label of a multilabel file, in place of all.",
+        answers={NONE: "None: each combination is a class"})]
+    model_column: Annotated[Column, Option(COLUMNS, "The column that names each row's model.",
+        label="Model column, for stacked rows", answers={NONE: "None: all rows are one model's"})]
+    model: Annotated[Names, Option(COLUMNS, "A model in that column to keep.",
+        answers={POOLED: "All rows together"})]
+    id: Annotated[Columns, Option(COLUMNS, "A column that identifies a case.",
+        label="Id of each case")]
+    combine: Annotated[Combine | None, Option(COLUMNS,
+        "Match several files by id or by position, or stack them as one table.",
+        label="Combine several files",
+        answers={"id": "By id", "position": "Row by row", "stack": "One under the other"})]
+    sheet: Annotated[Name, Option(COLUMNS, "The sheet of a workbook.")]
+    decimal: Annotated[Decimal | None, Option(READING, "The decimal mark.", label="Decimal mark",
+        answers={"point": "Point: 0.5", "comma": "Comma: 0,5"})]
+    encoding: Annotated[Name, Option(READING, "The encoding of text files, such as cp1251.",
+        label="Encoding", example="cp1251")]
+
+
+class ServeKeywords(ReadKeywords, ThresholdKeywords, BandKeywords, RateKeywords, total=False):
+    using: Annotated[File, Option(FILES, "Start from a saved analysis. Options override it.")]
+
+
+class ReportKeywords(ServeKeywords, GoalKeywords, DateKeywords, total=False):
+    by: Annotated[Columns, Option(RESULTS, "Add results for each group in this column.",
+        label="Group by")]
+    calibration: Annotated[Flag, Option(RESULTS,
+        "Check whether the scores can be read as chances.")]
+    explain: Annotated[Flag, Option(RESULTS, "Also give every column's role and the reason.")]
+    save: Annotated[File, Option(FILES, "Save the analysis, for --using and cutline check.")]
+    output: Annotated[File, Option(FILES, "Save the HTML report. - writes it to standard output.")]
+    title: Annotated[Text, Option(WORDS, "The HTML report's title.", label="Title")]
+    remarks: Annotated[Text, Option(WORDS, "Your own words, under the title.",
+        label="Your remarks")]
+    case_name: Annotated[Text, Option(WORDS, 'What a case is: "transaction".', "WORD",
+        label="What is one case?")]
+    positive_name: Annotated[Text, Option(WORDS, 'What a positive is: "fraud".', "WORD",
+        label="Complete: “18 of them are …”")]
+    action: Annotated[Text, Option(WORDS, 'What flagging does: "send for review".', "WORDS",
+        label="Complete: “It flags 47 to …”")]
+    per: Annotated[Whole, Option(WORDS, "Tell the story per N cases.",
+        label="Tell it per how many cases?")]
+
+
+class CheckKeywords(ReadKeywords, total=False):
+    against: Annotated[File, Option(FILES, "The saved analysis.")]
+    margin: Annotated[Number, Option(THRESHOLD, "Allow a fall of this much: 0.02.", "M")]
+# fmt: on
+
+
+@cache
+def options_of(keywords: type) -> dict[str, Option]:
+    """The rows of one part of the table, by name, each with its type filled in."""
+    rows = {}
+    for name, annotation in get_type_hints(keywords, include_extras=True).items():
+        base, *value_type, row = get_args(annotation)
+        if value_type:
+            rows[name] = replace(
+                row, type=value_type[0], metavar=row.metavar or value_type[0].metavar
+            )
+        else:  # a `Literal`, or None
+            rows[name] = replace(row, choices=get_args(get_args(base)[0]))
+    return rows
+
+
+OPTIONS = options_of(ReportKeywords) | options_of(CheckKeywords)
+
+
+def checked_options(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """Python's keywords as the command line would give them. None is not given."""
+    return {name: _checked(name, value) for name, value in keywords.items() if value is not None}
+
+
+def _checked(name: str, value: Any) -> Any:
+    row = OPTIONS[name]
+    if row.choices:
+        if isinstance(value, str) and value in row.choices:
+            return value
+        raise InputError(f"{option(name)} must be {listed(row.choices, 'or')}.")
+    try:
+        return row.type.read(value)
+    except (TypeError, ValueError):
+        raise InputError(f"{option(name)} must be {row.type.wanted}.") from None

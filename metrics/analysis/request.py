@@ -1,8 +1,8 @@
-"""All that the user has said. The command line, Python, the address and the page only build one."""
+"""Everything that the user has decided. The command, Python, the address and the page build one."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeVar
+from typing import Generic, Literal, Self, TypeVar
 
 from ..core.messages import InputError
 from ..core.objective import Goal, Limits
@@ -12,26 +12,53 @@ from ..reading.options import ReadOptions
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
-Pairs = tuple[tuple[Key, Value], ...]  # a mapping that is frozen, and whose keys need not be text
 
 # Where models' mistakes are counted: flagging or catching equally many, each at the threshold that
-# the aim chooses for it, or each at its threshold in force.
+# the goal chooses for it, or each at its threshold in force.
 MatchOn = Literal["workload", "recall", "own", "as-set"]
+CostTexts = tuple[tuple[str, str], ...]  # by outcome ("fn"): a number, or the name of a column
 
 MOST_SCALE = 10**12
 
 
-def with_entry(pairs: Pairs[Key, Value], key: Key, value: Value | None) -> Pairs[Key, Value]:
+@dataclass(frozen=True)
+class Overridable(Generic[Key, Value]):
+    """A setting with one value for everything, and others for single models, classes or columns.
+
+    >>> rate = Overridable(0.5).set("fraud", 0.01)
+    >>> rate.get("fraud"), rate.get("spam"), rate.unset("fraud").get("fraud")
+    (0.01, 0.5, 0.5)
     """
-    >>> with_entry((("a", 1), ("b", 2)), "a", None), with_entry((), "a", 3)
-    ((('b', 2),), (('a', 3),))
-    """
-    others = tuple(pair for pair in pairs if pair[0] != key)
-    return others if value is None else (*others, (key, value))
+
+    default: Value | None = None
+    overrides: tuple[tuple[Key, Value | None], ...] = ()  # in the order that they were set
+
+    def get(self, *keys: Key) -> Value | None:
+        """The override of the first of these keys that has one, or else the default."""
+        overrides = dict(self.overrides)
+        return next((overrides[key] for key in keys if key in overrides), self.default)
+
+    def set(self, key: Key, value: Value | None) -> Self:
+        return replace(self, overrides=(*self.unset(key).overrides, (key, value)))
+
+    def unset(self, *keys: Key) -> Self:
+        return replace(self, overrides=tuple(x for x in self.overrides if x[0] not in keys))
+
+    @property
+    def keys(self) -> list[Key]:
+        return [key for key, _ in self.overrides]
+
+    @property
+    def values(self) -> list[Value]:
+        """The default and the overrides, where they are not None."""
+        every = self.default, *(value for _, value in self.overrides)
+        return [value for value in every if value is not None]
 
 
 @dataclass(frozen=True)
 class Group:
+    """The rows with one value of a column."""
+
     column: str
     value: str
 
@@ -46,24 +73,28 @@ class Scope:
     is_negated: bool = False  # a reversed raw score has another range
     group: Group | None = None
 
+    @property
+    def lookup(self) -> tuple["Scope", "Scope"]:
+        """The keys to look a setting up by: a group falls back on all rows."""
+        return self, replace(self, group=None)
+
 
 @dataclass(frozen=True)
 class GoalOptions:
-    """What a threshold should achieve."""
+    """What a threshold should achieve, as typed. `Analysis.objective` resolves it on the data."""
 
-    goal: Goal | None = None  # None: the one that the limits and costs imply
+    name: Goal | None = None  # None: the one that the limits and costs imply
     beta: float = 1.0
     limits: Limits = field(default_factory=Limits)
     max_share: float | None = None  # of cases flagged; the tighter of this and the limits holds
-    costs: Pairs[str, str] = ()  # by outcome ("fn"): a number, or the name of a column
-    spare_costs: Pairs[str, str] = ()  # set aside under another goal, for when "cost" returns
+    costs: CostTexts = ()
 
 
 @dataclass(frozen=True)
 class CompareOptions:
-    """How models are compared."""
+    """The operating point at which models are compared, and which two."""
 
-    footing: MatchOn = "workload"
+    match_on: MatchOn = "workload"
     target: float | None = None  # cases flagged or caught. None follows the threshold
     pair: tuple[str, str] | None = None  # a model, and the one that it is judged against
 
@@ -73,8 +104,7 @@ class Words:
     """The presenter's words. Anything left empty takes its default."""
 
     case: str = ""
-    positive: str = ""
-    positives: Pairs[str, str] = ()  # in place of `positive`, by the class or label to be caught
+    positive: Overridable[str, str] = field(default_factory=Overridable)  # by class or label
     action: str = ""
     scale: int | None = None
     title: str = ""
@@ -84,13 +114,10 @@ class Words:
         if self.scale is not None and not 1 <= self.scale <= MOST_SCALE:
             raise InputError(f"{option('per')} must be from 1 to {MOST_SCALE:,}.")
 
-    def positive_for(self, caught: str) -> str:
-        return dict(self.positives).get(caught, self.positive)
-
 
 @dataclass(frozen=True)
 class Includes:
-    """What a report holds beyond the model's results. None: so where it applies."""
+    """What a report holds beyond the model's results. None includes a part where it applies."""
 
     choice: bool | None = None
     calibration: bool | None = None
@@ -100,6 +127,8 @@ class Includes:
 
 @dataclass(frozen=True)
 class Request:
+    """With the data, this determines every result."""
+
     reading: ReadOptions = field(default_factory=ReadOptions)
     explains: bool = False  # whether the results give each column's role and the reason
 
@@ -107,22 +136,18 @@ class Request:
     shown_class: str | None = None  # with many classes, the one that stands against the rest
     group: Group | None = None  # the one open in the explorer
 
-    threshold: float | None = None  # for whatever has none in `thresholds`
-    thresholds: Pairs[Scope, float] = ()
-    clear_below: float | None = None  # where review begins, for whatever has no entry in `bands`
-    bands: Pairs[Scope, float | None] = ()
-    pins: Pairs[Scope, float] = ()
-    aim: GoalOptions | None = None
-    follows_aim: bool = False  # whether its choice, where no threshold is set, is in force
+    threshold: Overridable[Scope, float] = field(default_factory=Overridable)
+    clear_below: Overridable[Scope, float] = field(default_factory=Overridable)  # a review band
+    pin: Overridable[Scope, float] = field(default_factory=Overridable)
+    goal: GoalOptions | None = None
+    follows_goal: bool = False  # whether its choice, where no threshold is set, is in force
 
     by: tuple[str, ...] = ()
-    dates: DateOrder | None = None
-    column_dates: Pairs[str, DateOrder] = ()  # in place of `dates`
-    is_scanning: bool = False
-    contest: CompareOptions = field(default_factory=CompareOptions)
+    dates: Overridable[str, DateOrder] = field(default_factory=Overridable)  # by column
+    compare: CompareOptions = field(default_factory=CompareOptions)
 
-    real_rate: float | None = None  # of positives, to which the cases are reweighted
-    real_rates: Pairs[str, float] = ()  # in its place, by the class or label to be caught
+    # The rate of positives to which the cases are reweighted, by class or label.
+    real_rate: Overridable[str, float] = field(default_factory=Overridable)
     top_share: float = 0.05  # of the list, for "what if we check only the top"
 
     words: Words = field(default_factory=Words)
@@ -130,8 +155,7 @@ class Request:
     against: str = ""  # a saved analysis of other data that this came from, as its JSON
 
     def __post_init__(self) -> None:
-        rates = self.real_rate, *dict(self.real_rates).values()
-        if not all(rate is None or 0 < rate < 1 for rate in rates):
+        if not all(0 < rate < 1 for rate in self.real_rate.values):
             raise InputError(
                 f"{option('real_rate')} is a share between 0 and 1: for 2%, write 0.02."
             )
@@ -139,25 +163,24 @@ class Request:
             raise InputError("The share of the list that is checked must be over 0, and up to 1.")
 
     def at_threshold(self, scope: Scope, threshold: float | None) -> "Request":
-        """A comparison follows the threshold of all rows that was set last."""
-        contest = self.contest if scope.group else replace(self.contest, target=None)
-        thresholds = with_entry(self.thresholds, scope, threshold)
-        return replace(self, thresholds=thresholds, contest=contest)
+        """Set a threshold, or unset it with None. A comparison then follows the one set last."""
+        compare = self.compare if scope.group else replace(self.compare, target=None)
+        if threshold is None:
+            return replace(self, threshold=self.threshold.unset(scope), compare=compare)
+        return replace(self, threshold=self.threshold.set(scope, threshold), compare=compare)
 
     def with_band(self, scope: Scope, clear_below: float | None) -> "Request":
-        return replace(self, bands=tuple((dict(self.bands) | {scope: clear_below}).items()))
+        """Set where review begins, or have no band with None."""
+        return replace(self, clear_below=self.clear_below.set(scope, clear_below))
 
     def in_group(self, group: Group | None) -> "Request":
-        """A threshold tried in a group lasts as long as the group is open."""
-        kept = tuple(pair for pair in self.thresholds if pair[0].group in (None, group))
-        bands = tuple(pair for pair in self.bands if pair[0].group in (None, group))
-        return replace(self, group=group, thresholds=kept, bands=bands)
+        """Open a group, or none. A threshold tried in a group lasts as long as that is open."""
+        scopes = *self.threshold.keys, *self.clear_below.keys
+        closed = [scope for scope in scopes if scope.group not in (None, group)]
+        threshold, clear_below = self.threshold.unset(*closed), self.clear_below.unset(*closed)
+        return replace(self, group=group, threshold=threshold, clear_below=clear_below)
 
     def for_the_page(self) -> "Request":
-        """There a goal only advises, and models are compared on equal terms."""
-        is_equal = self.contest.footing != "as-set"
-        contest = self.contest if is_equal else replace(self.contest, footing="workload")
-        return replace(self, follows_aim=False, contest=contest)
-
-    def dates_of(self, column: str) -> DateOrder | None:
-        return dict(self.column_dates).get(column, self.dates)
+        """On the page a goal only advises, and models are compared on equal terms."""
+        match_on = "workload" if self.compare.match_on == "as-set" else self.compare.match_on
+        return replace(self, follows_goal=False, compare=replace(self.compare, match_on=match_on))

@@ -14,13 +14,13 @@ from .compare import ModelComparison
 def evaluation_of(analysis: Analysis) -> Evaluation:
     """Every model with all that the request asks for. Raises `InputError` where it cannot."""
     request, rows = analysis.request, analysis.predictions
-    if request.threshold is not None and not rows.is_binary:
+    if request.threshold.default is not None and not rows.is_binary:
         raise InputError(NEEDS_TWO_CLASSES)
-    if request.threshold is not None and all(each.scores is None for each in rows.models):
+    if request.threshold.default is not None and all(each.scores is None for each in rows.models):
         raise InputError("A threshold needs scores, and there are only predicted labels.")
-    if request.real_rate is not None and analysis.design.real_rate is None:
+    if request.real_rate.default is not None and analysis.design.real_rate is None:
         raise InputError(f"{option('real_rate')} needs two classes, with cases of each.")
-    if request.aim:
+    if request.goal:
         _ = analysis.objective  # a fault in this is no one model's
     for column in request.by:
         analysis.grouping(column)
@@ -54,14 +54,14 @@ def evaluation_of(analysis: Analysis) -> Evaluation:
 
 
 def _findings(analysis: Analysis) -> Findings:
-    request, asked = analysis.request, analysis.request.clear_below
+    request, asked = analysis.request, analysis.request.clear_below.default
     if asked is not None and (analysis.threshold is None or asked > analysis.threshold):
         raise InputError(
             f"{option('clear_below')} needs a threshold at or above it "
             f"({option('threshold')}), on the scores of two classes."
         )
     return Findings(
-        analysis.choice if request.aim else None,
+        analysis.choice if request.goal else None,
         analysis.calibration if request.includes.calibration else None,
         [group for column in request.by for group in analysis.groups(column)],
         analysis.folds,

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Unpack, cast
 
+from ..analysis import analyse
+from ..analysis.options import FilePath, ReadKeywords, ReportKeywords, as_path, checked_options
 from ..analysis.output import WHAT, check_places
 from ..core.messages import InputError, options_named, quoted
 from ..core.option_names import as_report_keyword
@@ -11,28 +13,29 @@ from ..reading.engines.routing import Lazy, is_lazy
 from ..reading.formats.frames import Frame, indexed_alike
 from ..reading.formats.sources import Source
 from .evaluation import Caller, Evaluation, evaluated
-from .keywords import FilePath, ReadingOptions, ReportOptions, as_options, as_path, check_keywords
+from .keywords import with_keywords
 from .results import Checked
 
 Data = FilePath | Frame | Lazy
 Sources = Data | Sequence[Data] | Iterator[Data] | Mapping[str, Data]
 
 
-def report(source: Sources, **options: Unpack[ReportOptions]) -> Evaluation:
+@with_keywords
+def report(source: Sources, **options: Unpack[ReportKeywords]) -> Evaluation:
     """What `cutline report` does, with its options as keywords.
 
     `source` is a path or a pandas, Polars or Arrow table; a list of them; or a mapping from names.
     A lazy DuckDB, Polars, Ibis or Spark frame stays in its engine, which does the counting.
     """
-    from ..saved.loading import opened
+    from ..saved.loading import loaded
 
-    check_keywords("report", options, ReportOptions.__annotations__)
     with options_named(as_report_keyword):
-        given, sources = as_options(options), _sources(source)
-        origin = Caller.of(sources, given.get("using"))
+        given, sources = checked_options(options), _sources(source)
+        caller = Caller.of(sources, given.get("using"))
         places = {name: given.pop(name) for name in WHAT if name in given}
-        check_places(places, origin.files, origin.using)
-        result = evaluated(opened(sources, given), origin)
+        check_places(places, caller.files, caller.using)
+        table, request, page = loaded(sources, given)
+        result = evaluated(analyse(table, request), caller._replace(page=page))
     if "output" in places:
         result.save_html(places["output"])
     if "save" in places:
@@ -40,15 +43,15 @@ def report(source: Sources, **options: Unpack[ReportOptions]) -> Evaluation:
     return result
 
 
+@with_keywords
 def check(
-    source: Sources, against: FilePath, *, margin: float = 0, **options: Unpack[ReadingOptions]
+    source: Sources, against: FilePath, *, margin: float = 0, **options: Unpack[ReadKeywords]
 ) -> Checked:
     """What `cutline check` does: new predictions against a saved analysis. See `.passed`."""
     from ..saved import loading
 
-    check_keywords("check", options, ["against", "margin", *ReadingOptions.__annotations__])
     with options_named(as_report_keyword):
-        given = as_options({**options, "against": against or "", "margin": margin or 0})
+        given = checked_options({**options, "against": against or "", "margin": margin or 0})
         saved, allowed = given.pop("against"), given.pop("margin")
         return Checked.of(*loading.check(_sources(source), saved, allowed, given))
 

@@ -4,10 +4,12 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple
 
+from ..analysis import AnyAnalysis
 from ..analysis.analysis import Analysis
-from ..analysis.multilabel import Multilabel
+from ..analysis.multilabel import MultilabelAnalysis
+from ..analysis.options import FilePath, as_path, checked_options
 from ..analysis.output import check_places
 from ..analysis.results import evaluation_of
 from ..core.curves import exact_curve
@@ -18,7 +20,7 @@ from ..core.results import Evaluation as CoreEvaluation
 from ..core.results import LabelsEvaluation as CoreLabelsEvaluation
 from ..reading.formats.sources import Source
 from ..reading.table.labels import find_class
-from .keywords import FilePath, as_options, as_path
+from ..saved.schema import PageState
 from .results import (
     Shown,
     comparisons,
@@ -42,6 +44,7 @@ class Caller(NamedTuple):
     files: Sequence[Path] = ()
     using: Path | None = None
     option_style: OptionStyle = as_keyword
+    page: PageState = PageState()  # of the saved analysis in `using`, to be saved again
 
     @staticmethod
     def of(sources: Sequence[Source], using: Path | None) -> "Caller":
@@ -62,31 +65,9 @@ class Explorer(NamedTuple):
 class Evaluation(Shown, CoreEvaluation):
     """It keeps its data for `curve`, `show`, `save` and `save_html`. A pickle does not."""
 
-    __slots__ = ("_glimpse", "_origin")
-    _glimpse: list[bytes]
-    _origin: Caller
-
-    @classmethod
-    def of(cls, analysis: Analysis, origin: Caller = Caller()) -> Self:  # noqa: B008 - it is frozen
-        found, models, option_style = (
-            evaluation_of(analysis),
-            analysis.of_each_model,
-            origin.option_style,
-        )
-        made = cls.like(
-            found,
-            analysis,
-            notes=in_option_style(found.notes, option_style),
-            models=tuple(
-                model_result(*pair, option_style) for pair in zip(found.models, models, strict=True)
-            ),
-            findings=tuple(
-                findings(*pair, option_style) for pair in zip(found.findings, models, strict=True)
-            ),
-            comparisons=comparisons(found.comparisons, analysis),
-        )
-        made._origin, made._glimpse = origin, _glimpse(analysis)
-        return made
+    __slots__ = ("_caller", "_sampled_scores")
+    _sampled_scores: list[bytes]
+    _caller: Caller
 
     def __repr__(self) -> str:
         task = (
@@ -113,7 +94,7 @@ class Evaluation(Shown, CoreEvaluation):
         """
         import pandas as pd
 
-        analysis = self._of(model, positive)
+        analysis = _of_one_label(self._of(model, positive), "curve()")
         rows = analysis.predictions
         if not rows.is_binary:
             raise InputError(
@@ -146,39 +127,39 @@ class Evaluation(Shown, CoreEvaluation):
 
     def save(self, path: FilePath, *, model: str | None = None, positive: object = None) -> None:
         """The analysis, for `check` and `using=`."""
-        from ..saved.restore import saved_from
+        from ..saved.format import to_bytes
+        from ..saved.save import saved_from
 
         analysis = self._of(model, positive)
-        self._write("save", path, lambda: saved_from(analysis).to_bytes())
+        self._write("save", path, lambda: to_bytes(saved_from(analysis, self._caller.page)))
 
     def _write(self, what: str, path: FilePath, content: Callable[[], bytes]) -> None:
         from ..analysis.output import write_atomically
 
         place = as_path(path)
         with options_named(lambda name, value: "path="):
-            check_places({what: place}, self._origin.files, self._origin.using)
+            check_places({what: place}, self._caller.files, self._caller.using)
         try:
             write_atomically(place, content())
         except OSError as error:  # which would name the draft
             raise OSError(error.errno, error.strerror, str(place)) from None
 
-    def _kept(self) -> Analysis:
+    def _of(self, model: str | None, positive: object) -> AnyAnalysis:
+        """The analysis that this came from, with another model or class selected."""
         if not hasattr(self, "_analysis"):
             raise InputError("A pickled or copied result has no data. Evaluate the data again.")
-        return self._analysis
-
-    def _of(self, model: str | None, positive: object) -> Analysis:
-        analysis, asked = self._kept(), as_options({"positive": positive})
-        if _glimpse(analysis) != self._glimpse:
+        analysis, asked = self._analysis, checked_options({"positive": positive})
+        if _sampled_scores(analysis) != self._sampled_scores:
             raise InputError(
                 "The array of scores was written over after it was evaluated. Evaluate a copy."
             )
         if model is not None:
-            if str(model) not in (names := [each.name for each in self.models]):
+            if str(model) not in (names := analysis.dataset.model_names):
                 raise InputError(f"There is no model {quoted(model)}, only {listed(names)}.")
             analysis = analysis.of_model(str(model))
         if not asked:
             return analysis
+        analysis = _of_one_label(analysis, "show()")
         whole = analysis.dataset.predictions
         name = find_class(asked["positive"], whole.classes)
         if whole.is_binary and name != whole.positive:
@@ -187,6 +168,13 @@ class Evaluation(Shown, CoreEvaluation):
                 f"with {option('positive', name)}."
             )
         return Analysis(analysis.dataset, replace(analysis.request, shown_class=name))
+
+
+def _of_one_label(analysis: AnyAnalysis, call: str) -> Analysis:
+    if isinstance(analysis, MultilabelAnalysis):
+        first = next(iter(analysis.dataset.labels))
+        raise InputError(f"That is for one label: .labels[{quoted(first)}].{call}")
+    return analysis
 
 
 def metrics_frame(
@@ -206,25 +194,37 @@ def metrics_frame(
     )
 
 
-def _glimpse(analysis: Analysis) -> list[bytes]:
-    """A NumPy array is not copied, and a training loop may fill it again."""
+def _sampled_scores(analysis: AnyAnalysis) -> list[bytes]:
+    """Enough of the scores to notice a change: an array is not copied, and a loop may refill it."""
+    if isinstance(analysis, MultilabelAnalysis):
+        return [part for label in analysis.labels.values() for part in _sampled_scores(label)]
     scores = [each.scores for each in analysis.dataset.predictions.models]
     return [s[:: s.size // WATCHED_SCORES + 1].tobytes() for s in scores if s is not None]
 
 
-def evaluated(analysis: Analysis, origin: Caller = Caller()) -> Evaluation:  # noqa: B008 - it is frozen
-    return (LabelsEvaluation if analysis.dataset.all_labels else Evaluation).of(analysis, origin)
+def evaluated(analysis: AnyAnalysis, caller: Caller = Caller()) -> Evaluation:  # noqa: B008
+    """All that the request asks for, as Python returns it."""
+    style = caller.option_style
+    made: Evaluation
+    if isinstance(analysis, MultilabelAnalysis):
+        whole = analysis.evaluation(lambda label: evaluated(label, caller))
+        made = LabelsEvaluation.like(whole, analysis, notes=in_option_style(whole.notes, style))
+    else:
+        found, each = evaluation_of(analysis), analysis.of_each_model
+        made = Evaluation.like(
+            found,
+            analysis,
+            notes=in_option_style(found.notes, style),
+            models=tuple(model_result(*x, style) for x in zip(found.models, each, strict=True)),
+            findings=tuple(findings(*x, style) for x in zip(found.findings, each, strict=True)),
+            comparisons=comparisons(found.comparisons, analysis),
+        )
+    made._caller, made._sampled_scores = caller, _sampled_scores(analysis)
+    return made
 
 
 class LabelsEvaluation(Evaluation, CoreLabelsEvaluation):
     """`labels` holds an `Evaluation` for each label, and `overall` each model's averages."""
-
-    @classmethod
-    def of(cls, analysis: Analysis, origin: Caller = Caller()) -> Self:  # noqa: B008 - it is frozen
-        found = Multilabel(analysis).evaluation(lambda label: Evaluation.of(label, origin))
-        made = cls.like(found, analysis, notes=in_option_style(found.notes, origin.option_style))
-        made._origin = origin
-        return made
 
     def __repr__(self) -> str:
         about = [counted(self.rows, "row"), counted(len(self.labels), "label")]
@@ -242,19 +242,3 @@ class LabelsEvaluation(Evaluation, CoreLabelsEvaluation):
             for whole, model in zip(self.overall, each.models, strict=True)
         ]
         return metrics_frame(["label", "model", "threshold"], [*overall, *own])
-
-    def curve(self, model: str | None = None, *, positive: object = None) -> "pd.DataFrame":
-        raise self._needs_label("curve()")
-
-    def _of(self, model: str | None, positive: object) -> Analysis:
-        if positive is not None:
-            raise self._needs_label("show()")
-        analysis, names = self._kept(), [each.name for each in self.overall]
-        if model is not None and str(model) not in names:
-            raise InputError(f"There is no model {quoted(model)}, only {listed(names)}.")
-        return analysis if model is None else analysis.of_each_model[names.index(str(model))]
-
-    def _needs_label(self, call: str) -> InputError:
-        return InputError(
-            f"That is for one label: .labels[{quoted(next(iter(self.labels)))}].{call}"
-        )

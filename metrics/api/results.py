@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Generic, Self, TypeVar
 
+from ..analysis import AnyAnalysis
 from ..analysis.analysis import Analysis
 from ..analysis.request import Group
 from ..core import calibration, choice, comparison, evaluation, groups
@@ -20,13 +21,14 @@ LONGEST_NAME = 30
 
 
 class Shown:
-    """Stands before a result of the core. A pickle holds the results, but not the data."""
+    """A mixin that shows a core result in a notebook. A pickle holds the results, not the data."""
 
     __slots__ = ("_analysis",)  # not among the `vars`, which are the results
-    _analysis: Analysis
+    _analysis: AnyAnalysis
 
     @classmethod
-    def like(cls, found: object, analysis: Analysis | None, **changes: object) -> Self:
+    def like(cls, found: object, analysis: AnyAnalysis | None, **changes: object) -> Self:
+        """A result of the core as this class, with some fields replaced."""
         made = object.__new__(cls)
         vars(made).update(vars(found), **changes)
         object.__setattr__(made, "_analysis", analysis)
@@ -189,7 +191,7 @@ class Checked(Shown, CheckResult):
     notes: tuple[Note, ...]
 
     @classmethod
-    def of(cls, gate: CheckResult, analysis: Analysis) -> Self:
+    def of(cls, gate: CheckResult, analysis: AnyAnalysis) -> Self:
         from ..views.check import sentence
         from ..views.notes import fixed_notes, weakening
 

@@ -1,20 +1,24 @@
 """Files in, a `Dataset` out: the one entry point of the page and the command line."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from ..core.arrays import Floats, Ints
+from ..core.groups import Grouping
 from ..core.memo import Memo
 from ..core.messages import InputError, Question, listed, quoted
 from ..core.option_names import option
 from ..core.predictions import Predictions
+from ..core.sampling import Sampling
 from ..core.study_design import StudyDesign
 from .encode.extraction import Extracted, ModelSource, extract
 from .encode.pooling import check_one_value, pooled_rows
+from .encode.splits import Split
 from .encode.study_design import Cases, Study, cases_of, left_out_rows
 from .formats.sources import FileRecord, Source
 from .options import ALL, NONE, POOLED, ReadOptions
@@ -43,9 +47,30 @@ __all__ = [
 ]
 
 
+class Needs(NamedTuple):
+    """What an analysis needs of a dataset that holds an engine's counts in place of rows."""
+
+    thresholds: frozenset[float] = frozenset()  # at which the counts must be exact
+    costs: frozenset[str] = frozenset()  # as given: numbers, or the names of columns
+    column: str | None = None  # to group by
+
+
+class Extent(NamedTuple):
+    """How many cases the results rest on, and how those were sampled."""
+
+    cases: int  # that are judged, on any label
+    left_out: int
+    in_all_parts: int  # of a split, with those left out
+    sampling: Sampling
+    split: Split | None
+    subject_noun: str | None  # "patient", where cases belong to subjects
+    engine: str | None = None  # that counted them
+
+
 @dataclass(frozen=True, eq=False)
-class Dataset:
-    predictions: Predictions
+class _ReadFiles:
+    """How files were read, whether they hold one label or several."""
+
     table: ParsedFiles
     roles: ReadOptions  # as they were settled, guesses included
     reasons: Sequence[Reason]  # what became of each column
@@ -53,11 +78,21 @@ class Dataset:
     summary: list[tuple[str, str]]  # how the files were read: ("Truth", "y_true"), …
     other_columns: list[str]  # the columns that have no role
     _grid: Grid = field(repr=False)
+    # Whether each cell of the truth lists its row's labels.
+    lists_labels: bool = field(default=False, kw_only=True)
+
+    def sampled(self, name: str, role: str) -> Column:
+        """A column's name, with some of its values."""
+        return find_columns(profile(self._grid), name, role)[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset(_ReadFiles):
+    """The predictions for one truth of two or many classes, with the rest of their rows."""
+
+    predictions: Predictions
     study: Study = field(repr=False)
     saved: tuple[ModelSource, ...] = field(default=(), repr=False)  # beside the models
-    # Of a multilabel file with no label chosen. The rows and the grid are then the first label's.
-    all_labels: "LabelDatasets | None" = field(default=None, repr=False)
-    lists_labels: bool = False  # whether each cell of the truth lists its row's labels
 
     @property
     def design(self) -> StudyDesign:
@@ -65,20 +100,23 @@ class Dataset:
 
     @property
     def positive(self) -> str | None:
-        return None if self.all_labels else self.predictions.positive
+        return self.predictions.positive
 
     @property
     def model_names(self) -> Sequence[str]:
-        if self.all_labels:
-            return self.all_labels.model_names
         return [model.name for model in self.predictions.models]
 
     @property
-    def size(self) -> tuple[int, int]:
-        """The cases that are judged, on any label, and those that are left out."""
-        rows = self.predictions
-        judged = self.all_labels.cases.tested if self.all_labels else rows.cases
-        return judged, rows.cases + rows.rows_left_out - judged
+    def extent(self) -> Extent:
+        rows, study, subjects = self.predictions, self.study, self.study.columns.subjects
+        return Extent(
+            rows.cases,
+            rows.rows_left_out,
+            study.whole.cases + study.whole.rows_left_out,
+            rows.sampling,
+            study.split,
+            subjects.noun if subjects else None,
+        )
 
     def of_part(self, name: str | None) -> "Dataset":
         """With another part of the split in place of the one reported on. None pools them all."""
@@ -88,8 +126,6 @@ class Dataset:
 
     def reading_of(self, label: str | None, asked: ReadOptions) -> ReadOptions:
         """For another label or, with None, for all. No column of one label's own carries over."""
-        if self.all_labels:
-            return replace(asked, label=label)
         found = asked.answered("label", label)
         if not self.lists_labels:
             return found
@@ -98,14 +134,14 @@ class Dataset:
 
     def column(self, name: str, role: str) -> pa.ChunkedArray:
         """A column's values as saved, for each row of `predictions`."""
-        name = self._existing(name, role)
+        name = self.column_name(name, role)
         if pooled := self.study.pooled:
             check_one_value(self._grid, pooled, self.predictions, name, role)
         return self._grid.column(name, self.predictions.source_rows)
 
     def numbers(self, name: str, role: str) -> Floats:
         """A column as numbers, NaN where empty, for each row of `predictions`."""
-        name = self._existing(name, role)
+        name = self.column_name(name, role)
         if self.predictions.source_rows is None:
             return read_numbers(self._grid, [name], self.roles.decimal)[:, 0]
         return parse_numbers(self.column(name, role), name, self.where, self.roles.decimal)
@@ -125,10 +161,6 @@ class Dataset:
             return pooled_rows(self._grid, pooled, self.study.whole, at)
         return self._grid.read(self._grid.columns, at)
 
-    def sampled(self, name: str, role: str) -> Column:
-        """A column's name, with some of its values."""
-        return find_columns(profile(self._grid), name, role)[0]
-
     def left_out(self) -> Ints:
         """The positions of the rows that could not be judged."""
         return left_out_rows(self.study, self.predictions, self._grid.length)
@@ -137,7 +169,35 @@ class Dataset:
         """The rows of this column's file, or stacked model, that are not among `rows`."""
         return self._grid.unmatched_rows(column)
 
-    def _existing(self, name: str, role: str) -> str:
+    # Rows in memory serve any analysis. `engines.counted.Counted` overrides these.
+
+    @property
+    def counted_by(self) -> str | None:
+        """The column by whose groups the rows were counted."""
+        return None
+
+    def meeting(self, needs: Needs) -> "Dataset":
+        """This dataset, or one that was counted again so as to meet these needs."""
+        return self
+
+    def by_column(self, column: str, needs: Callable[[], Needs]) -> "Dataset":
+        """This dataset, or one that was counted again for each group in this column."""
+        return self
+
+    def ranges(self, column: str) -> Grouping | None:
+        """The groups of a numeric column, where those were fixed when the rows were counted."""
+        return None
+
+    @property
+    def columns_to_try(self) -> Sequence[str]:
+        """The other columns that can be looked into at little cost."""
+        return self.other_columns
+
+    def require_rows(self, what: str, remedy: str) -> None:
+        """Raises `InputError`, for this purpose and with this remedy, if there are only counts."""
+
+    def column_name(self, name: str, role: str) -> str:
+        """The file's spelling of a column's name. Raises `InputError` if there is no such one."""
         if name in self._grid.columns:
             return name
         if name == self.roles.model_column:
@@ -150,16 +210,27 @@ class Dataset:
 
 
 @dataclass(frozen=True, eq=False)
-class LabelDatasets:
-    datasets: Mapping[str, Dataset]
+class MultilabelDataset(_ReadFiles):
+    """A multilabel file with no label chosen. It has no predictions of its own: its labels do."""
+
+    labels: Mapping[str, Dataset]
     cases: Cases
     model_names: Sequence[str]
+    design: StudyDesign
+    extent: Extent
+    positive: None = None  # each label is its own
     remember: Memo = field(default_factory=Memo, repr=False)
+
+    def reading_of(self, label: str | None, asked: ReadOptions) -> ReadOptions:
+        return replace(asked, label=label)
+
+
+AnyDataset = Dataset | MultilabelDataset
 
 
 def interpret(
     table: ParsedFiles, read_options: ReadOptions, progress: Progress | None = None
-) -> Dataset:
+) -> AnyDataset:
     """Give the columns their roles and check the values."""
     progress = progress or no_progress
     source = table.grid(read_options)
@@ -186,7 +257,8 @@ def interpret(
     return of_all_labels(datasets, read_options)
 
 
-def of_all_labels(datasets: Mapping[str, Dataset], asked: ReadOptions) -> Dataset:
+def of_all_labels(datasets: Mapping[str, Dataset], asked: ReadOptions) -> MultilabelDataset:
+    """Raises `InputError` unless every label has two classes and equally many models."""
     first = next(iter(datasets.values()))
     for label, each in datasets.items():
         if not each.predictions.is_binary:
@@ -207,23 +279,23 @@ def of_all_labels(datasets: Mapping[str, Dataset], asked: ReadOptions) -> Datase
     models = zip(*(each.predictions.models for each in datasets.values()), strict=True)
     names = unique_names([_common_name([model.name for model in alike]) for alike in models])
     reasons = zip(*(each.reasons for each in datasets.values()), strict=True)
-    return replace(
-        first,
-        roles=_but_for_label(first.roles, asked, first.lists_labels),
-        reasons=[next((each for each in alike if each.role), alike[0]) for alike in reasons],
-        summary=[
-            ("Labels", _briefly([*datasets])),
-            *(
-                part
-                for part in first.summary
-                if part[0] not in ("Label", "Truth", "Score", "Predicted")
-            ),
-        ],
-        other_columns=sorted(
-            set(first.other_columns).intersection(*(d.other_columns for d in datasets.values())),
-            key=first.other_columns.index,
-        ),
-        all_labels=LabelDatasets(datasets, cases, names),
+    own = ("Label", "Truth", "Score", "Predicted")
+    free = set.intersection(*(set(each.other_columns) for each in datasets.values()))
+    left_out = first.extent.cases + first.extent.left_out - cases.tested
+    return MultilabelDataset(
+        first.table,
+        _but_for_label(first.roles, asked, first.lists_labels),
+        [next((each for each in alike if each.role), alike[0]) for alike in reasons],
+        first.alternatives,
+        [("Labels", _briefly([*datasets])), *(x for x in first.summary if x[0] not in own)],
+        [name for name in first.other_columns if name in free],
+        first._grid,
+        datasets,
+        cases,
+        names,
+        first.design,
+        first.extent._replace(cases=cases.tested, left_out=left_out, sampling=cases.sampling),
+        lists_labels=first.lists_labels,
     )
 
 
@@ -268,7 +340,6 @@ def dataset_of(
     alternatives = {name: values for name, values in switches.items() if values}
     summary = _summary(roles, layout, table.encoding(read_options))
     return Dataset(
-        predictions,
         table,
         roles,
         layout.reasons,
@@ -276,6 +347,7 @@ def dataset_of(
         summary,
         others,
         grid,
+        predictions,
         study,
         saved,
         lists_labels=layout.lists_labels,

@@ -12,7 +12,7 @@ from ..core.arrays import Floats, chunks
 from ..core.messages import InputError, listed, quoted
 from ..core.option_names import option
 from ..core.predictions import MAX_CLASSES, Predictions
-from .dataset import Dataset, naming, of_all_labels
+from .dataset import Dataset, MultilabelDataset, naming, of_all_labels
 from .encode.assemble import assemble
 from .encode.extraction import ModelSource
 from .encode.study_design import DesignColumns, apply_design
@@ -86,7 +86,7 @@ def from_arrays(
     kept = [y_true, *(v for each in (scores, labels, design, columns) for v in each.values())]
     table = ParsedFiles([FileRecord(NAME, _Digest(study.whole, [*map(shield, kept)]))], ())
     saved = tuple(map(ModelSource, models, transforms))
-    return Dataset(predictions, table, roles, (), {}, [], grid.columns, grid, study, saved)
+    return Dataset(table, roles, (), {}, [], grid.columns, grid, predictions, study, saved)
 
 
 def _other_columns(columns: Mapping[str, Any], costs: Mapping[str, Any], rows: int) -> MemoryGrid:
@@ -428,7 +428,7 @@ def is_multilabel(y_true: Any) -> bool:
 
 def from_matrices(
     y_true: Any, y_score: Any, y_pred: Any, *, read_options: ReadOptions, **shared: Any
-) -> Dataset:
+) -> MultilabelDataset:
     """`shared` holds the other arguments of `from_arrays`."""
     truths = _columns(y_true, "y_true")
     titles = [str(title) for title in titles_of(y_true)]

@@ -1,21 +1,29 @@
-"""A saved analysis: the request, the decision and the reference results, as a small JSON file.
-
-Users keep these for years. A change to any class in it needs a new `FORMAT`, and a migration.
-"""
+"""A saved analysis (the request, the decision and the reference results) and its JSON file."""
 
 import json
 import re
-from dataclasses import MISSING, dataclass, fields, is_dataclass, replace
+from dataclasses import MISSING, dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from ..analysis.request import Request
 from ..core.messages import InputError, printable, quoted
 from ..core.reference import Reference
-from ..reading.encode.score_transforms import StepName
-from ..reading.options import NONE, POOLED, Pooling
+from ..reading.options import NONE, POOLED, ReadOptions
+from .schema import (
+    FORMAT,
+    DataFile,
+    Decision,
+    PageState,
+    StoredAnalysis,
+    StoredLabel,
+    StoredLabels,
+    StoredReference,
+    copied,
+    request_in,
+    stored_request,
+)
 
-FORMAT = 2
 MARK = "saved analysis"
 MOST_BYTES = 10_000_000  # room for the most labels
 
@@ -23,51 +31,21 @@ _MARKED = re.compile(rf'\W*{{.*?"cutline"\s*:\s*"{MARK}"'.encode(), re.DOTALL)
 
 
 @dataclass(frozen=True)
-class DataFile:
-    name: str
-    sha256: str
-
-
-@dataclass(frozen=True)
-class Decision:
-    """What production code must do, in the terms of the user's own file."""
-
-    model: str
-    columns: tuple[str, ...]
-    steps: tuple[StepName, ...]  # from the columns' numbers to the score
-    score: str  # the same as a formula, for people
-    positive: str | None
-    flag_when: Literal[">="] | None
-    threshold: float | None
-    clear_below: float | None = None  # scores from here up to the threshold go to review
-    subject: str | None = None  # a column: one decision is made for all rows with the same value
-    per_subject: Pooling | None = None  # on their scores, pooled this way
-    model_column: str | None = None  # where rows name their model, the decision is for those
-    model_name: str | None = None  # with this name
-
-
-def pooled_formula(score: str, subject: str | None, per_subject: Pooling | None) -> str:
-    return f"{per_subject}({score}) over the rows of each {subject}" if per_subject else score
-
-
-class _File:
+class _SavedBase:
     data: tuple[DataFile, ...]
+    request: Request
+    page: PageState = field(default_factory=PageState, kw_only=True)
 
     @property
     def data_name(self) -> str:
         return ", ".join(file.name for file in self.data)
 
-    def to_bytes(self) -> bytes:
-        content = {"cutline": MARK, "format": FORMAT, **_briefly(self)}
-        text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False)
-        return f"{text}\n".encode(errors="replace")
-
 
 @dataclass(frozen=True)
-class Saved(_File):
-    data: tuple[DataFile, ...]
+class Saved(_SavedBase):
+    """A saved analysis of one model with two or many classes."""
+
     decision: Decision
-    request: Request
     reference: Reference
 
 
@@ -79,33 +57,55 @@ class SavedLabel:
 
 
 @dataclass(frozen=True)
-class SavedLabels(_File):
-    """Of a multilabel model as a whole."""
+class SavedLabels(_SavedBase):
+    """A saved analysis of a multilabel model as a whole."""
 
-    data: tuple[DataFile, ...]
     model: str
     rows: int
     labels: dict[str, SavedLabel]
-    request: Request
-
-    def __post_init__(self) -> None:
-        if not self.labels:
-            raise ValueError("it has no labels")
 
     def of_label(self, label: str) -> Saved:
-        """As if that label alone had been saved."""
-        own, request = self.labels[label], self.request
-        reading = replace(request.reading, label=label)
-        aim = request.aim if own.is_limited else None
-        alone = replace(request, reading=reading, model=own.decision.model, aim=aim)
-        return Saved(self.data, own.decision, alone, own.reference)
+        """The analysis as if that label alone had been saved."""
+        saved, request = self.labels[label], self.request
+        alone = replace(
+            request,
+            reading=replace(request.reading, label=label),
+            model=saved.decision.model,
+            goal=request.goal if saved.is_limited else None,
+        )
+        return Saved(self.data, alone, saved.decision, saved.reference, page=self.page)
 
 
 AnySaved = Saved | SavedLabels
 
 
+def pooled_formula(score: str, subject: str | None, per_subject: str | None) -> str:
+    """A decision's formula, with any pooling of a subject's rows."""
+    return f"{per_subject}({score}) over the rows of each {subject}" if per_subject else score
+
+
+def to_bytes(saved: AnySaved) -> bytes:
+    """The content of the file."""
+    request = stored_request(saved.request, saved.page)
+    stored: StoredAnalysis | StoredLabels
+    if isinstance(saved, Saved):
+        reference = copied(saved.reference, StoredReference)
+        stored = StoredAnalysis(saved.data, saved.decision, request, reference)
+    else:
+        labels = {
+            name: StoredLabel(
+                label.decision, copied(label.reference, StoredReference), label.is_limited
+            )
+            for name, label in saved.labels.items()
+        }
+        stored = StoredLabels(saved.data, saved.model, saved.rows, labels, request)
+    content = {"cutline": MARK, "format": FORMAT, **_without_defaults(stored)}
+    text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False)
+    return f"{text}\n".encode(errors="replace")
+
+
 def is_saved_analysis(content: bytes) -> bool:
-    """A damaged one too."""
+    """Whether this is marked as a saved analysis, even a damaged one."""
     return len(content) <= MOST_BYTES and bool(_MARKED.match(content))
 
 
@@ -118,13 +118,8 @@ def read_saved(path: Path) -> AnySaved:
 
 
 def parse_saved(content: bytes, name: str) -> AnySaved:
+    """Read a file of any released format. Raises `InputError`, with the cause, if it is damaged."""
     import msgspec
-
-    def damaged(cause: object) -> InputError:
-        return InputError(
-            f"The saved analysis {quoted(name)} is damaged: {printable(str(cause)[:200])}. "
-            "Restore it, or save it again."
-        )
 
     if not is_saved_analysis(content):
         raise InputError(
@@ -132,60 +127,77 @@ def parse_saved(content: bytes, name: str) -> AnySaved:
             f'{MOST_BYTES // 10**6} MB, that holds "cutline": "{MARK}".'
         )
     try:
-        found = json.loads(content, parse_float=_finite, parse_constant=_finite)
-        version, _ = found.pop("format", None), found.pop("cutline", None)
+        data = json.loads(content, parse_float=_finite, parse_constant=_finite)
+        version, _ = data.pop("format", None), data.pop("cutline", None)
     except (ValueError, RecursionError) as error:
-        raise damaged(error) from None
+        raise _damaged(name, error) from None
     if type(version) is not int or version < 1:
-        raise damaged('its "format" is no version number')
+        raise _damaged(name, 'its "format" is no version number')
     if version > FORMAT:
         raise InputError(
             f"{quoted(name)} was saved by a newer Cutline, in format {version}; this one reads up "
             f"to format {FORMAT}. Upgrade Cutline."
         )
     try:
-        kind: Any = SavedLabels if "labels" in found else Saved
-        saved: AnySaved = msgspec.convert(found, kind)
-    except msgspec.ValidationError as error:
-        raise damaged(str(error).replace("$.", "").rstrip(".")) from None
-    if unknown := _unknown_key(found, msgspec.to_builtins(saved)):
+        schema: Any = StoredLabels if "labels" in data else StoredAnalysis
+        stored = msgspec.convert(data, schema)
+        unknown = _unknown_key(data, msgspec.to_builtins(stored))
+        saved = None if unknown else _saved_in(stored, version)
+    except (msgspec.ValidationError, ValueError) as error:
+        raise _damaged(name, str(error).replace("$.", "").rstrip(".")) from None
+    if saved is None:
         raise InputError(
             f"The saved analysis {quoted(name)} has an unknown key, {quoted(unknown[1:], 120)}. "
             "Correct its spelling, or remove it."
         )
-    return _from_format_1(saved) if version == 1 else saved
+    return saved
 
 
-def _from_format_1(saved: AnySaved) -> AnySaved:
-    """Its decisions left the pooling and the stacked model to the request."""
-    reading = saved.request.reading
+def _damaged(name: str, cause: object) -> InputError:
+    return InputError(
+        f"The saved analysis {quoted(name)} is damaged: {printable(str(cause)[:200])}. "
+        "Restore it, or save it again."
+    )
 
-    def completed(decision: Decision) -> Decision:
-        if reading.per_subject:
-            pooling = reading.subject, reading.per_subject
-            score = pooled_formula(decision.score, *pooling)
-            decision = replace(decision, score=score, subject=pooling[0], per_subject=pooling[1])
-        if reading.model_column in (None, NONE) or reading.model == (POOLED,):
-            return decision
-        # Among several stacked models, a column had its model's name in front.
-        name = reading.model[0] if reading.model and len(reading.model) == 1 else None
-        own = [*(reading.score or ()), *(reading.predicted or ())]
-        for column in (
-            c for c in own if decision.columns and decision.columns[0].endswith(f": {c}")
-        ):
-            name = decision.columns[0].removesuffix(f": {column}")
-        return replace(
-            decision,
-            columns=tuple(column.removeprefix(f"{name}: ") for column in decision.columns),
-            score=decision.score.replace(f"{name}: ", ""),
-            model_column=reading.model_column,
-            model_name=name,
+
+def _saved_in(stored: StoredAnalysis | StoredLabels, version: int) -> AnySaved:
+    request, page = request_in(stored.request)
+
+    def parts(of: StoredAnalysis | StoredLabel) -> tuple[Decision, Reference]:
+        decision = _from_format_1(of.decision, request.reading) if version == 1 else of.decision
+        return decision, copied(of.reference, Reference)
+
+    if isinstance(stored, StoredAnalysis):
+        return Saved(stored.data, request, *parts(stored), page=page)
+    if not stored.labels:
+        raise ValueError("it has no labels")
+    labels = {
+        name: SavedLabel(*parts(each), each.is_limited) for name, each in stored.labels.items()
+    }
+    return SavedLabels(stored.data, request, stored.model, stored.rows, labels, page=page)
+
+
+def _from_format_1(decision: Decision, reading: ReadOptions) -> Decision:
+    """Format 1 left the pooling of subjects, and the name of a stacked model, to the request."""
+    if reading.per_subject:
+        score = pooled_formula(decision.score, reading.subject, reading.per_subject)
+        decision = replace(
+            decision, score=score, subject=reading.subject, per_subject=reading.per_subject
         )
-
-    if isinstance(saved, Saved):
-        return replace(saved, decision=completed(saved.decision))
-    labels = {k: replace(own, decision=completed(own.decision)) for k, own in saved.labels.items()}
-    return replace(saved, labels=labels)
+    if reading.model_column in (None, NONE) or reading.model == (POOLED,):
+        return decision
+    # Among several stacked models, each column had its model's name in front.
+    name = reading.model[0] if reading.model and len(reading.model) == 1 else None
+    first = next(iter(decision.columns), "")
+    for column in (*(reading.score or ()), *(reading.predicted or ())):
+        name = first.removesuffix(f": {column}") if first.endswith(f": {column}") else name
+    return replace(
+        decision,
+        columns=tuple(column.removeprefix(f"{name}: ") for column in decision.columns),
+        score=decision.score.replace(f"{name}: ", ""),
+        model_column=reading.model_column,
+        model_name=name,
+    )
 
 
 def _finite(text: str) -> float:
@@ -194,16 +206,16 @@ def _finite(text: str) -> float:
     return number
 
 
-def _briefly(item: Any) -> Any:
-    """Without whatever has its default."""
+def _without_defaults(item: Any) -> Any:
+    """A dataclass as JSON data, leaving out each field that has its default."""
     if isinstance(item, dict):
-        return {key: _briefly(each) for key, each in item.items()}
+        return {key: _without_defaults(each) for key, each in item.items()}
     if isinstance(item, tuple | list):
-        return [_briefly(each) for each in item]
+        return [_without_defaults(each) for each in item]
     if not is_dataclass(item):
         return item
     return {
-        each.name: _briefly(value)
+        each.name: _without_defaults(value)
         for each in fields(item)
         if (value := getattr(item, each.name))
         != (each.default if each.default_factory is MISSING else each.default_factory())
@@ -211,7 +223,7 @@ def _briefly(item: Any) -> Any:
 
 
 def _unknown_key(given: Any, known: Any) -> str:
-    """The path to the first one, which the decoder would pass over in silence."""
+    """The path to the first unknown key, which the decoder would pass over in silence."""
     inner: list[tuple[str, Any, Any]] = []
     if isinstance(given, dict):
         if extra := [key for key in given if key not in known]:

@@ -7,32 +7,30 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..analysis.analysis import Analysis, read
-from ..analysis.options import request_from
+from ..analysis import AnyAnalysis
+from ..analysis.from_options import request_from
 from ..analysis.request import Request
 from ..core.check import CheckResult
 from ..reading.dataset import ParsedFiles, Progress, Source
 from ..reading.engines.routing import open_table
+from .check import checked
 from .format import AnySaved, read_saved
-from .restore import checked, restored
+from .restore import restored
+from .schema import PageState
 
 _VARIABLE = "CUTLINE_OPEN"
 
 
-def opened(
-    sources: Sequence[Source], options: Mapping[str, Any], progress: Progress | None = None
-) -> Analysis:
-    table, request = loaded(sources, options, progress)
-    return Analysis(read(table, request, progress), request)
-
-
 def loaded(
     sources: Sequence[Source], options: Mapping[str, Any], progress: Progress | None = None
-) -> tuple[ParsedFiles, Request]:
+) -> tuple[ParsedFiles, Request, PageState]:
+    """The parsed files, with what the options, and any saved analysis among them, ask for."""
     request, using = request_from(options), options.get("using")
     saved = None if using is None else read_saved(Path(using))
     table = _table(sources, saved, options, progress)
-    return table, restored(saved, table, options) if saved else request
+    if saved is None:
+        return table, request, PageState()
+    return table, restored(saved, table, options), saved.page
 
 
 def check(
@@ -41,7 +39,7 @@ def check(
     margin: float,
     options: Mapping[str, Any],
     progress: Progress | None = None,
-) -> tuple[CheckResult, Analysis]:
+) -> tuple[CheckResult, AnyAnalysis]:
     saved = read_saved(Path(against))
     return checked(saved, _table(sources, saved, options, progress), margin, options)
 
@@ -58,6 +56,8 @@ def _table(
 
 @dataclass(frozen=True)
 class Served:
+    """What `cutline serve` was given. It reaches the Streamlit app through the environment."""
+
     paths: tuple[str, ...]
     options: dict[str, Any]
 

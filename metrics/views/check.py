@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from ..analysis.analysis import Analysis
+from ..analysis import AnyAnalysis
 from ..core.check import COMPLETENESS, Check, CheckResult, Doubt
 from ..core.messages import InputError, counted
 from ..core.option_names import OptionStyle, as_control, option, worded
 from ..core.reference import FEWEST
 from ..core.registry import BY_KEY
-from ..saved.restore import check_of
+from ..saved.check import check_of
 from .blocks import Block, Cell, Fold, Table, Text, estimate_cell
 from .numbers import Format, amount, exact_percent, format_of, percent, threshold_text
 from .words import joined, named
@@ -37,69 +37,73 @@ _DOUBTS: dict[Doubt, str] = {
 }
 
 
-def on_other_data(analysis: Analysis, option_style: OptionStyle = as_control) -> list[Block]:
+def on_other_data(analysis: AnyAnalysis, option_style: OptionStyle = as_control) -> list[Block]:
     """What leads every page and report of data that a saved analysis was not made with."""
     if (checked := check_of(analysis)) is None:
         return []
-    saved, gate = checked
+    saved, result = checked
     lead = f"The analysis was saved with other data, {named(saved.data_name)}."
-    if isinstance(gate, InputError):
+    if isinstance(result, InputError):
         return [
-            Text(f"{lead} These cannot be checked against it. {gate.said(option_style)}", "bad")
+            Text(f"{lead} These cannot be checked against it. {result.said(option_style)}", "bad")
         ]
     return [
-        Text(f"{lead} {sentence(gate, option_style)}", "good" if gate.passed else "bad"),
-        Fold("Each check, at the saved settings", [table(gate)]),
+        Text(f"{lead} {sentence(result, option_style)}", "good" if result.passed else "bad"),
+        Fold("Each check, at the saved settings", [table(result)]),
     ]
 
 
-def yes(analysis: Analysis) -> str:
+def yes(analysis: AnyAnalysis) -> str:
     """What stands for "Yes", where beating a guess would read as a pass that was not given."""
     checked = check_of(analysis)
     is_passed = checked is None or (isinstance(checked[1], CheckResult) and checked[1].passed)
     return "Yes" if is_passed else "Better than those, though it did not pass its check"
 
 
-def sentence(gate: CheckResult, option_style: OptionStyle = as_control) -> str:
-    new = gate.sides and gate.sides[1]
+def sentence(result: CheckResult, option_style: OptionStyle = as_control) -> str:
+    new = result.sides and result.sides[1]
     cuts = [each for each in (new.clear_below, new.threshold) if each is not None] if new else []
     at = f" at {joined([*map(threshold_text, cuts)])}" if cuts else ""
-    lead = {"fail": _failure, "too-few": _no_verdict, "pass": _pass}[gate.verdict](gate, at)
-    return worded("; ".join([lead, *_moved_rates(gate)]), option_style) + "."
+    lead = {"fail": _failure, "too-few": _no_verdict, "pass": _pass}[result.verdict](result, at)
+    return worded("; ".join([lead, *_moved_rates(result)]), option_style) + "."
 
 
-def _failure(gate: CheckResult, at: str) -> str:
-    faults = joined([*map(_change, _each_once([c for c in gate.checks if c.passed is False]))], 3)
-    if not gate.needs_new_threshold:
+def _failure(result: CheckResult, at: str) -> str:
+    faults = joined([*map(_change, _each_once([c for c in result.checks if c.passed is False]))], 3)
+    if not result.needs_new_threshold:
         return f"Fails{at}: {faults}"
-    aucs = [_change(check) for check in gate.checks if check.name == "roc_auc" and not gate.labels]
+    aucs = [
+        _change(check) for check in result.checks if check.name == "roc_auc" and not result.labels
+    ]
     ranking = f" ({aucs[0]})" if aucs else ""
     lead = f"It ranks better than the reference{ranking}, and needs a new threshold."
     return f"{lead} Fails{at}: {faults}"
 
 
-def _no_verdict(gate: CheckResult, at: str) -> str:
-    small = [label for label, each in gate.labels.items() if _too_small(each) and _blocks(each)]
-    unsure = [c for c in gate.checks if c.is_required and c.passed is None and c.label not in small]
-    if _too_small(gate):
+def _no_verdict(result: CheckResult, at: str) -> str:
+    small = [label for label, each in result.labels.items() if _too_small(each) and _blocks(each)]
+    unsure = [
+        c for c in result.checks if c.is_required and c.passed is None and c.label not in small
+    ]
+    if _too_small(result):
         unsure = [check for check in unsure if check.name in COMPLETENESS]
-    reasons = [*(_DOUBTS[doubt] for doubt in gate.doubts), *map(_why_unsure, _each_once(unsure))]
-    if small or not (reasons or gate.sides):
-        few = joined([*map(named, small or gate.labels)])
+    reasons = [*(_DOUBTS[doubt] for doubt in result.doubts), *map(_why_unsure, _each_once(unsure))]
+    if small or not (reasons or result.sides):
+        few = joined([*map(named, small or result.labels)])
         reasons.append(f"there are under {FEWEST} independent cases with, or without, {few}")
-    reasons += filter(None, [_too_small(gate)])
+    reasons += filter(None, [_too_small(result)])
     more = f"; and {len(reasons) - 3:,} more" * (len(reasons) > 3)
     return f"Cannot tell{at}, which is no pass: {'; '.join(reasons[:3])}{more}"
 
 
-def _blocks(gate: CheckResult) -> bool:
-    return any(check.is_required for check in gate.checks)
+def _blocks(result: CheckResult) -> bool:
+    return any(check.is_required for check in result.checks)
 
 
-def _too_small(gate: CheckResult) -> str:
-    if gate.sides is None or all(side.is_enough for side in gate.sides):
+def _too_small(result: CheckResult) -> str:
+    if result.sides is None or all(side.is_enough for side in result.sides):
         return ""
-    reference, new = gate.sides
+    reference, new = result.sides
     side = "the new predictions have" if reference.is_enough else "the reference has"
     need = (
         f"{2 * FEWEST} independent cases"
@@ -122,24 +126,26 @@ def _why_unsure(check: Check) -> str:
     return f"{_subject(check)} rests on too few cases"
 
 
-def _pass(gate: CheckResult, at: str) -> str:
-    by = f" by more than {100 * gate.margin:g} points" if gate.margin else ""
+def _pass(result: CheckResult, at: str) -> str:
+    by = f" by more than {100 * result.margin:g} points" if result.margin else ""
     text = f"Passes{at}: nothing is clearly worse than the reference{by}"
-    text += ", and no limit is clearly broken" * any(c.limit is not None for c in gate.checks)
-    said = [f"{text}. {_unseen(gate)}"]
-    if few := dict.fromkeys(c.label or c.of_class or "" for c in gate.checks if not c.is_required):
+    text += ", and no limit is clearly broken" * any(c.limit is not None for c in result.checks)
+    said = [f"{text}. {_unseen(result)}"]
+    if few := dict.fromkeys(
+        c.label or c.of_class or "" for c in result.checks if not c.is_required
+    ):
         said.append(f"the reference has too few cases to vouch for {joined([*map(named, few)])}")
-    partial = [c for c in gate.checks if c.name in COMPLETENESS and (c.new.value or 0) < 0.995]
+    partial = [c for c in result.checks if c.name in COMPLETENESS and (c.new.value or 0) < 0.995]
     if lowest := min(partial, key=lambda check: check.new.value or 0, default=None):
         said.append(f"{_subject(lowest)} is {percent(lowest.new.value)}")
-    if gate.sides and "cost" in gate.sides[1].metrics.keys() - gate.sides[0].metrics.keys():
+    if result.sides and "cost" in result.sides[1].metrics.keys() - result.sides[0].metrics.keys():
         said.append("the cost is not checked, since the reference has none")
     return "; ".join(said)
 
 
-def _unseen(gate: CheckResult) -> str:
+def _unseen(result: CheckResult) -> str:
     """The rate that may have moved most, and the cost."""
-    judged = [c for c in gate.checks if c.passed and c.limit is None and c.undetected]
+    judged = [c for c in result.checks if c.passed and c.limit is None and c.undetected]
     falls = []
     for is_cost in (False, True):
         own = [c for c in judged if (c.name == "cost") == is_cost and c.name not in COMPLETENESS]
@@ -152,12 +158,12 @@ def _unseen(gate: CheckResult) -> str:
     return f"A {', or a '.join(falls)}{',' * (len(falls) > 1)} could have gone unseen"
 
 
-def _moved_rates(gate: CheckResult) -> list[str]:
-    if moved := [named(label) for label, each in gate.labels.items() if each.has_rate_moved]:
+def _moved_rates(result: CheckResult) -> list[str]:
+    if moved := [named(label) for label, each in result.labels.items() if each.has_rate_moved]:
         return [f"the rate of positives has moved for {joined(moved)}"]
-    if not gate.has_rate_moved:
+    if not result.has_rate_moved:
         return []
-    before, now = (percent(rate.value) for rate in gate.positive_rates)
+    before, now = (percent(rate.value) for rate in result.positive_rates)
     return [f"the rate of positives has moved from {before} to {now}"]
 
 
@@ -170,19 +176,19 @@ def _each_once(checks: Sequence[Check]) -> list[Check]:
     return sorted(kept, key=lambda check: check.name not in COMPLETENESS)
 
 
-def table(gate: CheckResult) -> Table:
-    checks, caption = list(gate.checks), ""
+def table(result: CheckResult) -> Table:
+    checks, caption = list(result.checks), ""
     classes = sum(check.of_class is not None and check.name == "recall" for check in checks)
     if classes > MOST_CLASSES:
         checks = [check for check in checks if check.of_class is None or _stands_out(check)]
         caption = f"Of {classes:,} classes, only those that stop a pass are listed."
-    if gate.labels:
-        is_brief = len(gate.labels) > MOST_CLASSES
+    if result.labels:
+        is_brief = len(result.labels) > MOST_CLASSES
         checks = [c for c in checks if _stands_out(c) or (c.name == "recall" and not is_brief)]
         listed = f"{'the recalls and ' * (not is_brief)}those that stop a pass"
-        caption = f"Of {len(gate.checks):,} checks, only {listed} are listed."
-    if gate.standardized:
-        names = joined([_NAMES.get(key, key) for key in gate.standardized])
+        caption = f"Of {len(result.checks):,} checks, only {listed} are listed."
+    if result.standardized:
+        names = joined([_NAMES.get(key, key) for key in result.standardized])
         caption += f" Compared at the reference's mix of classes: {names}."
     rows = []
     for check in checks:
@@ -191,7 +197,7 @@ def table(gate: CheckResult) -> Table:
             name += f" at {'least' if check.name.startswith('min') else 'most'} {_limit(check)}"
         values = (estimate_cell(each, _format(check)) for each in (check.reference, check.new))
         rows.append([Cell(f"{name[0].upper()}{name[1:]}"), *values, _result(check)])
-    title = f"{counted(gate.rows[1], 'new case')} against the reference's {gate.rows[0]:,}"
+    title = f"{counted(result.rows[1], 'new case')} against the reference's {result.rows[0]:,}"
     return Table(title, ["Check", "Reference", "New", "Result"], rows, caption.strip())
 
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ..analysis import AnyAnalysis
 from ..analysis.analysis import Analysis
-from ..analysis.multilabel import Multilabel
+from ..analysis.multilabel import MultilabelAnalysis
 from ..core import top_confusions
 from ..core.baselines import against_baseline, baselines
 from ..core.evaluation import ModelResult, confusion_matrix
@@ -55,7 +56,7 @@ def story_words(analysis: Analysis) -> dict[str, Any]:
         "positiveCase": positives,
         "action": wording.action,
         "scale": wording.scale_for(rarest, predictions.total),
-        "footing": study_design.footing(analysis, positives),
+        "footing": study_design.basis(analysis, positives),
         "yes": check.yes(analysis),
         "tested": study_design.tested_positives(analysis, positives),
     }
@@ -89,7 +90,7 @@ def _log_loss_step(
     }
 
 
-def beats_baseline(analysis: Analysis, accuracy: Estimate, baseline: float) -> str:
+def beats_baseline(analysis: AnyAnalysis, accuracy: Estimate, baseline: float) -> str:
     words = {"fine": f"{check.yes(analysis)}.", "bad": "No.", "cannot-tell": "Cannot tell."}
     return words[against_baseline(accuracy, baseline)]
 
@@ -123,7 +124,7 @@ def _many_classes(analysis: Analysis, wording: Wording) -> list[Block]:
         Answer(
             f"Of {scale:,} {singular if scale == 1 else plural}, the model gets "
             f"{in_words(scaled, right)} right and {in_words(scale - scaled, cases - right)} wrong.",
-            [f"{among} {study_design.footing(analysis)}".strip()],
+            [f"{among} {study_design.basis(analysis)}".strip()],
             [Live("presentButton", {})],
         ),
         *rarely_found(predictions, result),
@@ -204,8 +205,8 @@ def _common_confusions(predictions: Predictions, result: ModelResult, wording: W
     )
 
 
-def story(whole: Multilabel) -> list[Block]:
-    wording = Wording.of(whole.analysis)
+def story(whole: MultilabelAnalysis) -> list[Block]:
+    wording = Wording.of(whole)
     plural = wording.case[1]
     finds = _by_label(whole, "recall", "It finds {}", f"{{}} {plural}", "Share found")
     is_right = _by_label(
@@ -223,21 +224,21 @@ def story(whole: Multilabel) -> list[Block]:
         _against_nothing(whole, plural),
     ]
     return [
-        beside(whole.analysis, "counts"),
+        beside(whole, "counts"),
         _lead(whole, wording),
         *(Row(row) for row in rows if row),
     ]
 
 
-def _lead(whole: Multilabel, wording: Wording) -> Answer:
+def _lead(whole: MultilabelAnalysis, wording: Wording) -> Answer:
     result, (singular, plural) = whole.result, wording.case
     found = {key: each.value for key, each in result.metrics.items()}
     details = [f"Each {singular} can have any of {len(whole.labels):,} labels, or none."]
-    details += filter(None, [study_design.footing(whole.analysis.without_real_rate)])
+    details += filter(None, [study_design.basis(whole)])
     clean, flagged = result.baseline["exact_match"].value, found["share_flagged"]
     if clean is None or flagged is None:
         return Answer(f"No {singular} can be judged on every label.", details)
-    is_weighted = whole.all.cases.sampling.weight is not None
+    is_weighted = whole.dataset.cases.sampling.weight is not None
     cases = float(result.complete_rows) if is_weighted else result.complete_rows
     scale = wording.scale_for((1 - clean) * cases, cases)
 
@@ -256,7 +257,7 @@ def _lead(whole: Multilabel, wording: Wording) -> Answer:
     return Answer(f"{text}.", details, [Live("presentButton", {})])
 
 
-def _by_label(whole: Multilabel, key: str, lead: str, of: str, title: str) -> Answer | None:
+def _by_label(whole: MultilabelAnalysis, key: str, lead: str, of: str, title: str) -> Answer | None:
     """The best and the worst. `lead` takes the share, and `of` the label."""
     rates = {label: each.result.metrics[key] for label, each in whole.labels.items()}
     known = [label for label, rate in rates.items() if rate.value is not None]
@@ -282,12 +283,12 @@ def _by_label(whole: Multilabel, key: str, lead: str, of: str, title: str) -> An
     return Answer(f"{text}.", details, [figure])
 
 
-def _against_nothing(whole: Multilabel, plural: str) -> list[Answer]:
+def _against_nothing(whole: MultilabelAnalysis, plural: str) -> list[Answer]:
     result = whole.result
     right, idle = result.metrics["exact_match"], result.baseline["exact_match"].value
     if right.value is None or idle is None:
         return []
-    verdict = beats_baseline(whole.analysis, right, idle)
+    verdict = beats_baseline(whole, right, idle)
     compared = intervals_figure(
         f"Share of {plural} with every label right",
         ["This model", "Flagging nothing"],
@@ -297,7 +298,7 @@ def _against_nothing(whole: Multilabel, plural: str) -> list[Answer]:
     )
     caught = result.metrics["recall_micro"]
     expected = f"Expect it to find {interval(caught, rough_percent)} of the labels that apply."
-    basis = f"That holds for new {plural} like the {whole.all.cases.tested:,} tested here."
+    basis = f"That holds for new {plural} like the {whole.dataset.cases.tested:,} tested here."
     if caught.low is None:
         expected, basis = "We cannot say.", "The test is too small."
     sure = intervals_figure(

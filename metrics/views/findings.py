@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import asdict
 
+from ..analysis import AnyAnalysis
 from ..analysis.analysis import Analysis
 from ..analysis.compare import ModelComparison
 from ..core.calibration import Calibration
@@ -21,7 +22,7 @@ def verdicts(analysis: Analysis, included: Mapping[str, bool] | None = None) -> 
     if included is None:
         has_groups = bool(request.by) or request.includes.groups
         included = {
-            "choice": bool(request.aim),
+            "choice": bool(request.goal),
             "calibration": True,
             "comparison": True,
             "groups": has_groups,
@@ -47,22 +48,21 @@ def verdicts(analysis: Analysis, included: Mapping[str, bool] | None = None) -> 
     return [Row(found[at : at + 2]) for at in range(0, len(found), 2)]
 
 
-def applicable(analysis: Analysis) -> dict[str, bool]:
+def applicable(analysis: AnyAnalysis) -> dict[str, bool]:
     """The fields of `Includes` that mean something for this data, and whether each is in."""
-    request, model = analysis.request, analysis.model
-    applies = {
-        "choice": analysis.threshold is not None,
-        "calibration": model.kind in ("probability", "confidence"),
-        "comparison": len(analysis.predictions.models) > 1,
-        "groups": bool(request.by or analysis.dataset.other_columns),
-    }
-    if analysis.dataset.all_labels:  # those are for one label at a time
-        applies |= {"calibration": False, "groups": False}
-    usual = {"choice": request.aim is not None, "calibration": True}
+    request, dataset = analysis.request, analysis.dataset
+    applies = {"comparison": len(dataset.model_names) > 1}
+    if isinstance(analysis, Analysis):
+        applies["choice"] = analysis.threshold is not None
+        applies["calibration"] = analysis.model.kind in ("probability", "confidence")
+        applies["groups"] = bool(request.by or dataset.other_columns)
+    else:  # calibration and groups are for one label at a time
+        applies["choice"] = analysis.has_thresholds
+    usual = {"choice": request.goal is not None, "calibration": True}
     return {
         name: usual[name] if is_in is None else is_in
         for name, is_in in asdict(request.includes).items()
-        if applies[name]
+        if applies.get(name)
     }
 
 

@@ -118,7 +118,7 @@ def verdict(
 
 def _unjudged(analysis: Analysis) -> str:
     """Rows that were left out, where they are enough to hide a weak group."""
-    judged, left_out = analysis.dataset.size
+    judged, left_out, *_ = analysis.dataset.extent
     is_many = left_out >= max(FEWEST_IN_GROUP, judged / 100)
     return f"{counted(left_out, 'row')} could not be judged" * is_many
 

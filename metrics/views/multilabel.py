@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ..analysis.multilabel import Multilabel
+from ..analysis.multilabel import MultilabelAnalysis
 from ..core.intervals import Estimate
 from ..core.multilabel import RANKINGS, RATES
 from ..core.option_names import OptionStyle, as_control
@@ -56,7 +56,7 @@ def format_for(key: str) -> Format:
     return format_of(key.rpartition("_")[0]) if key.rpartition("_")[2] in _AVERAGES else percent
 
 
-def overview(whole: Multilabel) -> list[Block]:
+def overview(whole: MultilabelAnalysis) -> list[Block]:
     return [
         headline(whole),
         label_table(whole),
@@ -64,7 +64,7 @@ def overview(whole: Multilabel) -> list[Block]:
     ]
 
 
-def headline(whole: Multilabel) -> Answer:
+def headline(whole: MultilabelAnalysis) -> Answer:
     found = whole.result.metrics
     caught, right = (found[f"{rate}_micro"].value for rate in ("recall", "precision"))
     text = f"Over {len(whole.labels):,} labels, it "
@@ -78,7 +78,7 @@ def headline(whole: Multilabel) -> Answer:
     return Answer(text, blocks=[*weakest(whole), facts(whole, _LEADING)])
 
 
-def weakest(whole: Multilabel) -> list[Text]:
+def weakest(whole: MultilabelAnalysis) -> list[Text]:
     label = whole.weakest_first[0]
     result = whole.labels[label].result
     if result.metrics["f1"].value in (None, 1) or whole.is_too_rare(label):
@@ -91,7 +91,7 @@ def weakest(whole: Multilabel) -> list[Text]:
     return [Text(f"The weakest label{among} is {named(label)}: it finds {found}{flags}.", "bad")]
 
 
-def facts(whole: Multilabel, keys: Iterable[str]) -> Facts:
+def facts(whole: MultilabelAnalysis, keys: Iterable[str]) -> Facts:
     result, found = whole.result, []
     for key in (key for key in keys if key in result.metrics):
         estimate, show = result.metrics[key], format_for(key)
@@ -102,19 +102,23 @@ def facts(whole: Multilabel, keys: Iterable[str]) -> Facts:
     return Facts(found)
 
 
-def cuts_cell(high: float | None, low: float | None) -> Cell:
+def thresholds_cell(high: float | None, low: float | None) -> Cell:
     if high is None:
         return Cell("none")
     review = None if low is None else f"review from {threshold_text(low)}"
     return Cell(threshold_text(high), review, high)
 
 
-def in_order(whole: Multilabel) -> list[str]:
+def in_order(whole: MultilabelAnalysis) -> list[str]:
     return whole.weakest_first if len(whole.labels) > MOST_IN_ORDER else [*whole.labels]
 
 
 def of_labels(
-    title: str, columns: Sequence[str], rows: dict[str, list[Cell]], whole: Multilabel, caption: str
+    title: str,
+    columns: Sequence[str],
+    rows: dict[str, list[Cell]],
+    whole: MultilabelAnalysis,
+    caption: str,
 ) -> Table:
     """A table in which a click opens a label."""
     places = {label: place for place, label in enumerate(whole.labels)}
@@ -130,7 +134,7 @@ def of_labels(
 
 
 def label_table(
-    whole: Multilabel, most: int | None = None, *, with_intervals: bool = True
+    whole: MultilabelAnalysis, most: int | None = None, *, with_intervals: bool = True
 ) -> Table:
     has_scores, has_band = whole.has_scores, "share_reviewed" in whole.result.metrics
     keys, rows = (*RATES, *RANKINGS * has_scores), {}
@@ -143,7 +147,7 @@ def label_table(
         warning = "too few to trust" if whole.is_too_rare(label) else None
         rows[label] = [
             count_cell(each.predictions.class_sizes[1], warning),
-            *[cuts_cell(each.threshold, each.clear_below)] * has_scores,
+            *[thresholds_cell(each.threshold, each.clear_below)] * has_scores,
             *(cell if with_intervals else replace(cell, sub=None) for cell in scores),
         ]
     return of_labels(
@@ -160,7 +164,7 @@ def label_table(
     )
 
 
-def averages_table(whole: Multilabel) -> Table:
+def averages_table(whole: MultilabelAnalysis) -> Table:
     result = whole.result
     rows = [
         [
@@ -178,7 +182,7 @@ def averages_table(whole: Multilabel) -> Table:
     return Table("All averages", ["Figure", "This model", "Predicting nothing"], rows, caption)
 
 
-def models_table(whole: Multilabel) -> Table:
+def models_table(whole: MultilabelAnalysis) -> Table:
     keys = ("f1_micro", "f1_macro", "roc_auc_macro", "average_precision_macro", "exact_match")
 
     def row(name: str, found: dict[str, Estimate]) -> list[Cell]:
@@ -194,10 +198,10 @@ def models_table(whole: Multilabel) -> Table:
     )
 
 
-def answer(whole: Multilabel, option_style: OptionStyle = as_control) -> Answer:
-    advised, unmet, design = whole.advised, whole.unmet, whole.analysis.design
+def answer(whole: MultilabelAnalysis, option_style: OptionStyle = as_control) -> Answer:
+    advised, unmet, design = whole.advised, whole.unmet, whole.design
     found, labels = advised.result.metrics, len(whole.labels)
-    cases = Wording.of(whole.analysis).case[1]
+    cases = Wording.of(whole).case[1]
     which = f"{labels - len(unmet):,} of the {labels:,}" if unmet else f"each of the {labels:,}"
     text = f"It finds a {'band' if 'share_reviewed' in found else 'threshold'} for {which} labels."
     if (flagged := found["share_flagged"].value) is not None:
@@ -210,8 +214,8 @@ def answer(whole: Multilabel, option_style: OptionStyle = as_control) -> Answer:
     )
     if design.tuned_on:
         basis = (
-            f"The thresholds are chosen on the {rows_word(whole.analysis, design.tuned_on)}, and "
-            f"these figures are for the {rows_word(whole.analysis, design.reported_on)}."
+            f"The thresholds are chosen on the {rows_word(whole, design.tuned_on)}, and "
+            f"these figures are for the {rows_word(whole, design.reported_on)}."
         )
     faults = [
         Text(
@@ -229,13 +233,13 @@ def answer(whole: Multilabel, option_style: OptionStyle = as_control) -> Answer:
         text,
         [basis],
         [facts(advised, keys), *faults],
-        f"For the {aim_text(whole.analysis.objective)}",
+        f"For the {aim_text(whole.objective)}",
     )
 
 
-def table(whole: Multilabel, most: int | None = None) -> Table:
-    design, cuts, rows = whole.analysis.design, whole.advised.cuts, {}
-    is_band = whole.analysis.objective.goal == "triage"
+def table(whole: MultilabelAnalysis, most: int | None = None) -> Table:
+    design, cuts, rows = whole.design, whole.advised.thresholds, {}
+    is_band = whole.objective.goal == "triage"
     for label in in_order(whole)[:most]:
         shares: list[float | None] = []
         verdict = Cell("Cannot be met", tone="bad")
@@ -245,15 +249,13 @@ def table(whole: Multilabel, most: int | None = None) -> Table:
             verdict = {
                 "fine": Cell("Met", tone="good"),
                 "cannot-tell": Cell("Not assured on new data", tone="plain"),
-                "bad": Cell(
-                    f"Missed on the {rows_word(whole.analysis, design.reported_on)}", tone="bad"
-                ),
+                "bad": Cell(f"Missed on the {rows_word(whole, design.reported_on)}", tone="bad"),
             }[choice.verdict]
         cells = [number_cell(each, percent) for each in shares] or [Cell("")] * 3
-        rows[label] = [cuts_cell(*cuts[label]), *cells[: 2 + is_band], verdict]
+        rows[label] = [thresholds_cell(*cuts[label]), *cells[: 2 + is_band], verdict]
     where = "expected on new data"
     if design.tuned_on:
-        where = f"on the {rows_word(whole.analysis, design.reported_on)}"
+        where = f"on the {rows_word(whole, design.reported_on)}"
     return of_labels(
         "What it chooses for each label",
         [

@@ -5,8 +5,9 @@ from html import escape
 from itertools import groupby
 from typing import Any
 
+from ..analysis import AnyAnalysis
 from ..analysis.analysis import Analysis
-from ..analysis.multilabel import Multilabel
+from ..analysis.multilabel import MultilabelAnalysis
 from ..core.calibration import Calibration, NoCalibration
 from ..core.check import CheckResult
 from ..core.choice import Choice
@@ -16,7 +17,7 @@ from ..core.groups import GroupResult, RateTest
 from ..core.messages import Note, printable
 from ..core.option_names import as_keyword
 from ..core.registry import BY_KEY
-from ..core.results import Evaluation, LabelsEvaluation
+from ..core.results import Evaluation
 from . import calibration, check, comparison, decision, findings, groups, study_design, summary
 from .assets import TEMPLATES
 from .blocks import (
@@ -50,19 +51,21 @@ FOLDED_FROM = 13  # rows
 LONGEST_CELL, LONGEST_TEXT = 90, 700
 
 
-def of_result(result: object, analysis: Analysis) -> list[Block]:
+def of_result(result: object, analysis: AnyAnalysis) -> list[Block]:
+    """The summary of one result, from the analysis that made it."""
+    if isinstance(result, CheckResult):
+        said = _notes(getattr(result, "notes", ()))
+        return [Answer(check.sentence(result, as_keyword)), said, check.table(result)]
+    if isinstance(analysis, MultilabelAnalysis):
+        assert isinstance(result, Evaluation)
+        models = summary.of_every_model(analysis, as_keyword)
+        checked = check.on_other_data(analysis, as_keyword)
+        return [reading_line(analysis), *checked, _notes(result.notes), *models]
     match result:
-        case LabelsEvaluation():
-            models = summary.of_every_model(Multilabel(analysis), as_keyword)
-            checked = check.on_other_data(analysis, as_keyword)
-            return [reading_line(analysis), *checked, _notes(result.notes), *models]
         case Evaluation():
             return _evaluation(result, analysis)
         case ModelResult():
             return _model(analysis, result.notes)
-        case CheckResult():
-            said = _notes(getattr(result, "notes", ()))
-            return [Answer(check.sentence(result, as_keyword)), said, check.table(result)]
         case Choice():
             return [decision.answer(analysis), beside(analysis)]
         case Calibration() | NoCalibration():

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
 
+from ..analysis import AnyAnalysis
 from ..analysis.analysis import Analysis
 from ..analysis.compare import ModelComparison
-from ..analysis.multilabel import Multilabel
+from ..analysis.multilabel import MultilabelAnalysis
 from ..core.evaluation import NO_BETTER_THAN_MAJORITY, SCORE_BACKWARDS
 from ..core.messages import ABSTAINED, COUNTED_IN_ENGINE, LABEL_IGNORED, ROWS_LEFT_OUT, Note
 from ..core.option_names import as_control
@@ -38,10 +39,10 @@ _ACTIONS = {
 }
 
 
-def fixed_notes(analysis: Analysis) -> list[Note]:
+def fixed_notes(analysis: AnyAnalysis) -> list[Note]:
     """Without the one on accuracy, which the two-class explorer gives live."""
-    if whole := Multilabel.of(analysis):
-        return whole.notes
+    if isinstance(analysis, MultilabelAnalysis):
+        return analysis.notes
     rows = analysis.predictions
     of_file = () if analysis.group is None else analysis.dataset.predictions.notes
     return [
@@ -56,22 +57,22 @@ def weakening(notes: Iterable[Note], *claims: Claim) -> list[Note]:
     return sorted(found, key=lambda note: note.code != SCORE_BACKWARDS)
 
 
-def every_note(analysis: Analysis) -> Notes:
+def every_note(analysis: AnyAnalysis) -> Notes:
     notes = fixed_notes(analysis)
     first = weakening(notes, "counts", "details")
     notes = [*first, *(note for note in notes if note not in first)]
-    actions = {} if analysis.dataset.all_labels else _ACTIONS  # each is for one label
+    actions = _ACTIONS if isinstance(analysis, Analysis) else {}  # each is for one label
     return Notes(_texts(notes), max(len(first), 1), [actions.get(note.code) for note in notes])
 
 
-def beside(analysis: Analysis, *claims: Claim) -> Notes:
+def beside(analysis: AnyAnalysis, *claims: Claim) -> Notes:
     texts = _texts(weakening(fixed_notes(analysis), *claims))
     return Notes(texts, len(texts))
 
 
-def of_rivals(analysis: Analysis) -> Notes:
+def of_compared_pair(analysis: Analysis) -> Notes:
     notes = list(analysis.predictions.notes)
-    own = {name: analysis.of_model(name).result.notes for name in ModelComparison(analysis).rivals}
+    own = {name: analysis.of_model(name).result.notes for name in ModelComparison(analysis).pair}
     shared = set.intersection(*map(set, own.values()))
     for name, each in own.items():
         notes += [

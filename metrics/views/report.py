@@ -9,8 +9,9 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
 
+from ..analysis import AnyAnalysis
 from ..analysis.analysis import Analysis
-from ..analysis.multilabel import Multilabel
+from ..analysis.multilabel import MultilabelAnalysis
 from ..core.option_names import as_control
 from . import assets, explain, findings, multiclass, multilabel, summary
 from .blocks import Block, Fold, Heading, Notes
@@ -28,10 +29,10 @@ MOST_CLASSES = 100
 DEFAULT_TITLE = "What the model does"
 
 
-def what_it_reveals(analysis: Analysis) -> str:
+def what_it_reveals(analysis: AnyAnalysis) -> str:
     has_groups = findings.applicable(analysis).get("groups")
     held = "The report holds no rows" + ", but names the groups" * bool(has_groups)
-    if analysis.model.scores is None or analysis.dataset.all_labels:
+    if isinstance(analysis, MultilabelAnalysis) or analysis.model.scores is None:
         return f"{held}."
     return (
         f"{held}. Its counts can still reveal single cases' outcomes, and their scores to a few "
@@ -39,12 +40,12 @@ def what_it_reveals(analysis: Analysis) -> str:
     )
 
 
-def html_report(analysis: Analysis) -> str:
+def html_report(analysis: AnyAnalysis) -> str:
     words, notes = analysis.request.words, fixed_notes(analysis)
     # The others stand at the top.
     texts = [note.said(as_control) for note in notes if note not in weakening(notes, "counts")]
-    if whole := Multilabel.of(analysis):
-        opening, found = explain.story(whole), summary.label_findings(whole)
+    if isinstance(analysis, MultilabelAnalysis):
+        opening, found = explain.story(analysis), summary.label_findings(analysis)
     else:
         opening = [*explain.summary(analysis), *verdicts(analysis, findings.applicable(analysis))]
         found = [*findings.of_model(analysis), *findings.of_models(analysis)]
@@ -67,7 +68,7 @@ def html_report(analysis: Analysis) -> str:
     )
 
 
-def inline_explorer(analysis: Analysis) -> str:
+def inline_explorer(analysis: AnyAnalysis) -> str:
     """The explorer alone, in a frame that keeps it apart from the notebook and from any other."""
     title = f"Explorer of {analysis.dataset.model_names[analysis.model_index]}"
     page = _page(
@@ -81,25 +82,29 @@ def inline_explorer(analysis: Analysis) -> str:
     return _templates().get_template("frame.html").render(title=title, page=page)
 
 
-def _explorer(analysis: Analysis) -> list[Block]:
+def _explorer(analysis: AnyAnalysis) -> list[Block]:
     """Never folded away, since programs drive the report by its hooks."""
-    is_one_choice = analysis.predictions.is_binary and not Multilabel.of(analysis)
-    return [explorer(analysis)] if is_one_choice else []
+    if isinstance(analysis, Analysis) and analysis.predictions.is_binary:
+        return [explorer(analysis)]
+    return []
 
 
-def _detail(analysis: Analysis) -> list[Block]:
-    if whole := Multilabel.of(analysis):
-        return multilabel.overview(whole)
+def _detail(analysis: AnyAnalysis) -> list[Block]:
+    if isinstance(analysis, MultilabelAnalysis):
+        return multilabel.overview(analysis)
     if analysis.predictions.is_binary:
         return [explorer_detail(analysis)]
     return multiclass.overview(analysis, most_classes=MOST_CLASSES)
 
 
-def _page(template: str, blocks: Sequence[Block], analysis: Analysis, **content: Any) -> str:
-    is_plain = analysis.predictions.sampling.is_plain
-    most = MOST_STOPS if is_plain else MOST_STOPS // 2  # with their worth
+def _page(template: str, blocks: Sequence[Block], analysis: AnyAnalysis, **content: Any) -> str:
+    if isinstance(analysis, Analysis):
+        # Unless the rows are plain, each stop has its effective sizes too.
+        most = MOST_STOPS if analysis.predictions.sampling.is_plain else MOST_STOPS // 2
+        shown = live_scene(blocks, analysis, most)
+    else:
+        shown = scene(blocks)
     page = _templates().get_template(template)
-    shown = scene(blocks) if analysis.dataset.all_labels else live_scene(blocks, analysis, most)
     if stops := (shown["table"] or {}).get("stops"):
         stops["scores"] = None  # whoever gets the file could read every case's score from them
     return page.render(

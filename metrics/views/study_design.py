@@ -7,11 +7,11 @@ from itertools import groupby
 import numpy as np
 
 from .. import __version__
+from ..analysis import AnyAnalysis
 from ..analysis.analysis import Analysis
 from ..core.messages import counted, listed
 from ..core.study_design import Folds
 from ..reading.dataset import Reason
-from ..reading.engines.counted import Counted
 from .blocks import Block, Cell, Heading, Table, Text
 from .numbers import exact_percent, format_of
 
@@ -28,68 +28,67 @@ ROLES = {
 }
 
 
-def rows_word(analysis: Analysis, part: str | None) -> str:
+def rows_word(analysis: AnyAnalysis, part: str | None) -> str:
     """ "test rows", or just "rows"."""
-    split = analysis.dataset.study.split
+    split = analysis.dataset.extent.split
     return f"{split.word_for(part)} rows" if split and part else "rows"
 
 
-def subjects(analysis: Analysis) -> str:
+def subjects(analysis: AnyAnalysis) -> str:
     """ "252 patients", or nothing."""
-    found, rows = analysis.dataset.study.columns.subjects, analysis.predictions
-    return counted(rows.sampling.subjects or rows.cases, found.noun) if found else ""
+    extent = analysis.dataset.extent
+    noun = extent.subject_noun
+    return counted(extent.sampling.subjects or extent.cases, noun) if noun else ""
 
 
-def phrases(analysis: Analysis) -> list[str]:
+def phrases(analysis: AnyAnalysis) -> list[str]:
     """The size, and then whatever sets these rows apart from a plain file's."""
-    design, rows = analysis.design, analysis.dataset.predictions
-    study = analysis.dataset.study
-    cases, left_out = analysis.dataset.size
-    size = counted(cases, "row" if rows.sampling.count is None else "case")
+    design, extent = analysis.design, analysis.dataset.extent
+    size = counted(extent.cases, "row" if extent.sampling.count is None else "case")
+    reported = rows_word(analysis, design.reported_on)
     if design.per_subject:
         pooled = {"mean": "mean", "max": "highest"}[design.per_subject]
-        part = f" in the {rows_word(analysis, design.reported_on)}" * bool(design.reported_on)
+        part = f" in the {reported}" * bool(design.reported_on)
         size = f"{subjects(analysis)}{part}, each by its {pooled} score"
     elif design.reported_on:
-        every = study.whole.cases + study.whole.rows_left_out
-        size = f"{rows_word(analysis, design.reported_on)}, {cases:,} of {every:,}"
+        size = f"{reported}, {extent.cases:,} of {extent.in_all_parts:,}"
     elif design.split:
         size += ", all parts"
-    if left_out:
-        size += f", {left_out:,} left out"
+    if extent.left_out:
+        size += f", {extent.left_out:,} left out"
     found = [
         size,
-        rows.sampling.weight is not None and "weighted",
+        extent.sampling.weight is not None and "weighted",
         not design.per_subject and subjects(analysis),
-        isinstance(analysis.dataset, Counted) and f"counted in {analysis.dataset.engine}",
+        extent.engine and f"counted in {extent.engine}",
         design.real_rate and f"reweighted to {exact_percent(design.real_rate)} positive",
     ]
     return [phrase for phrase in found if phrase]
 
 
-def columns(analysis: Analysis) -> list[tuple[str, str]]:
+def columns(analysis: AnyAnalysis) -> list[tuple[str, str]]:
     """For whoever reads a report later."""
     design = analysis.design
     found = {
         "Split": design.split,
-        "Threshold chosen on": analysis.request.aim and design.tuned_on,
+        "Threshold chosen on": analysis.request.goal and design.tuned_on,
         "Weight": design.weight,
         "Subject": design.subject,
     }
     return [(name, value) for name, value in found.items() if isinstance(value, str)]
 
 
-def footing(analysis: Analysis, positives: Sequence[str] = ()) -> str:
+def basis(analysis: AnyAnalysis, positives: Sequence[str] = ()) -> str:
     """What a story rests on, for someone who reads nothing else. Nothing for a plain file."""
     design, said = analysis.design, []
     if design.reported_on:
         said.append(f"This is measured on the {rows_word(analysis, design.reported_on)} alone.")
-    if design.real_rate:
+    if design.real_rate and isinstance(analysis, Analysis):  # averages over labels are as tested
         said.append(
             f"The numbers are estimates for real use, where {exact_percent(design.real_rate)} "
             f"are {positives[1]}."
         )
-    elif analysis.predictions.sampling.weight is not None:
+    elif analysis.dataset.extent.sampling.weight is not None:
         said.append("The numbers are estimates for the whole population, from a weighted sample.")
     return " ".join(said)
 
@@ -134,11 +133,11 @@ def as_lines(reasons: Sequence[Reason]) -> list[Block]:
     return [Heading("How the columns were read"), *lines]
 
 
-def provenance(analysis: Analysis) -> list[tuple[str, str]]:
-    dataset, predictions = analysis.dataset, analysis.dataset.predictions
+def provenance(analysis: AnyAnalysis) -> list[tuple[str, str]]:
+    dataset = analysis.dataset
     lines = [("File", f"{file.name} (SHA-256 {file.sha256})") for file in dataset.table.files]
     lines += [*dataset.summary, *columns(analysis)]
-    if len(predictions.models) > 1:
+    if len(dataset.model_names) > 1:
         lines.append(("Model shown", dataset.model_names[analysis.model_index]))
     if dataset.positive is not None:
         lines.append(("Positive class", dataset.positive))

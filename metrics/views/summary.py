@@ -1,7 +1,8 @@
 """An evaluation as the terminal and a notebook show it."""
 
+from ..analysis import AnyAnalysis
 from ..analysis.analysis import Analysis
-from ..analysis.multilabel import Multilabel
+from ..analysis.multilabel import MultilabelAnalysis
 from ..core import top_confusions
 from ..core.messages import quoted
 from ..core.option_names import OptionStyle, as_flag, option, worded
@@ -20,27 +21,27 @@ MOST_CLASSES = 20
 MOST_LABELS = 20
 
 
-def summary(analysis: Analysis) -> list[Block]:
+def summary(analysis: AnyAnalysis) -> list[Block]:
     blocks: list[Block] = [
         reading_line(analysis),
         *check.on_other_data(analysis, as_flag),
         *(study_design.as_lines(analysis.dataset.reasons) if analysis.request.explains else []),
     ]
-    if whole := Multilabel.of(analysis):
-        return [*blocks, *of_every_model(whole, as_flag)]
+    if isinstance(analysis, MultilabelAnalysis):
+        return [*blocks, *of_every_model(analysis, as_flag)]
     blocks += findings.of_models(analysis)
     for each in analysis.of_each_model:
         blocks += [*model_summary(each), *findings.of_model(each)]
     return blocks
 
 
-def reading_line(analysis: Analysis) -> Text:
+def reading_line(analysis: AnyAnalysis) -> Text:
     dataset = analysis.dataset
     reading = [
         f"{role.lower()} {name}"
         for role, name in (*dataset.summary, *study_design.columns(analysis))
     ]
-    if not dataset.all_labels and (positive := analysis.predictions.positive) is not None:
+    if isinstance(analysis, Analysis) and (positive := analysis.predictions.positive) is not None:
         reading.append(f"positive class {quoted(positive)}")
     return Text(f"{dataset.table.name}: {'; '.join([*study_design.phrases(analysis), *reading])}.")
 
@@ -82,7 +83,7 @@ def model_summary(analysis: Analysis) -> list[Block]:
     return blocks
 
 
-def of_every_model(whole: Multilabel, option_style: OptionStyle) -> list[Block]:
+def of_every_model(whole: MultilabelAnalysis, option_style: OptionStyle) -> list[Block]:
     request, models = whole.request, whole.of_each_model
     blocks: list[Block] = [multilabel.models_table(whole)] if len(models) > 1 else []
     for each in models:
@@ -92,7 +93,7 @@ def of_every_model(whole: Multilabel, option_style: OptionStyle) -> list[Block]:
             multilabel.label_table(each, MOST_LABELS, with_intervals=False),
             multilabel.averages_table(each),
         ]
-        if request.aim:
+        if request.goal:
             blocks += [multilabel.answer(each, option_style), multilabel.table(each, MOST_LABELS)]
     if request.by or request.includes.calibration:
         text = f"Groups and calibration are shown for one label at a time ({option('label')})."
@@ -100,8 +101,8 @@ def of_every_model(whole: Multilabel, option_style: OptionStyle) -> list[Block]:
     return blocks
 
 
-def label_findings(whole: Multilabel) -> list[Block]:
-    is_in, found = applicable(whole.analysis), list[Block]()
+def label_findings(whole: MultilabelAnalysis) -> list[Block]:
+    is_in, found = applicable(whole), list[Block]()
     if is_in.get("choice"):
         found += or_why_not(
             "No thresholds could be chosen",

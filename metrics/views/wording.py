@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import zip_longest
 
+from ..analysis import AnyAnalysis
 from ..analysis.analysis import Analysis
 from ..samples import SAMPLES
 from .words import class_word, named
@@ -23,11 +24,12 @@ class Wording:
     scale: int | None
 
     @classmethod
-    def of(cls, analysis: Analysis) -> "Wording":
-        words, classes = analysis.request.words, analysis.predictions.classes
-        case, typed = case_forms(words.case), words.positive_for(analysis.caught).strip()
-        label = analysis.dataset.roles.label
-        usual = class_word(("", label) if label else classes)
+    def of(cls, analysis: AnyAnalysis) -> "Wording":
+        words, label = analysis.request.words, analysis.dataset.roles.label
+        case, typed, usual = case_forms(words.case), "", "positive"
+        if isinstance(analysis, Analysis):
+            typed = (words.positive.get(analysis.caught) or "").strip()
+            usual = class_word(("", label) if label else analysis.predictions.classes)
         # A class's own name can stand before a noun, unless it may be a plural or a phrase.
         is_label = typed in ("", usual) and (
             usual[0] == "“" or not (" " in usual or usual.endswith("s"))

@@ -8,10 +8,11 @@ from functools import cache
 from pathlib import Path
 from threading import Event, Thread
 
-from metrics.analysis.analysis import Analysis, read
+from metrics.analysis import analyse
+from metrics.analysis.analysis import Analysis
 from metrics.analysis.request import Includes, Request, Words
 from metrics.core.messages import NO_MEMORY, InputError
-from metrics.reading.dataset import Dataset, Progress, Source, load
+from metrics.reading.dataset import AnyDataset, MultilabelDataset, Progress, Source, load
 from metrics.samples import SAMPLES
 from metrics.saved.loading import Served, loaded
 
@@ -70,20 +71,22 @@ class LoadJob:
         if data.table is None:
             raise InputError("The file is no longer open. Drop it again.")
         try:
-            dataset = read(data.table, self.request, self.report)
+            dataset = analyse(data.table, self.request, self.report).dataset
             if self.request is not data.request:  # what `cutline serve` was told must hold
                 self.request = fitted(self.request, dataset)
             self.report("Sorting the scores", None)
-            _ = Analysis(dataset, self.request).result
+            _ = analyse(dataset, self.request).result
         finally:
             if isinstance(data, Upload):
                 UPLOADS.admit(data)
 
 
-def fitted(request: Request, dataset: Dataset) -> Request:
+def fitted(request: Request, dataset: AnyDataset) -> Request:
     """Without the class, group and columns that this reading of the data lacks."""
     by = tuple(column for column in request.by if column in dataset.other_columns)
     found = replace(request, shown_class=None, group=None, by=by)
+    if isinstance(dataset, MultilabelDataset):
+        return found
     with suppress(InputError):
         if Analysis(dataset, request).class_index is not None:
             found = replace(found, shown_class=request.shown_class)
@@ -114,11 +117,11 @@ class Files:
         """Tabs that show the files as they were keep them."""
 
         def fetch(progress: Progress) -> tuple[Data, Request]:
-            table, request = loaded(self._sources, self._options, progress)
+            table, request, state = loaded(self._sources, self._options, progress)
             if not self._options.get("using"):  # a report from the page has its own defaults
                 request = replace(request, includes=Includes())
             request = request.for_the_page()
-            return Data(SERVED, table.name, table, request), request
+            return Data(SERVED, table.name, table, request, state), request
 
         self._reading = LoadJob().start(fetch)
 

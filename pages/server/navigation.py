@@ -33,6 +33,8 @@ def settle(tab: Tab) -> None:
     query, tab.link = tab.link, None
     if query and tab.data and tab.data.key == query["data"] and (analysis := tab.analysis()):
         tab.set(url_state.as_linked(query, tab.data, analysis))
+        if costs := url_state.costs_in(query, tab.data, analysis.dataset.other_columns):
+            tab.edit_state(spare_costs=costs)
 
 
 def _by_link(tab: Tab, page: str, query: Query) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from metrics.analysis import AnyAnalysis, analyse
 from metrics.analysis.analysis import Analysis
 from metrics.analysis.request import Request
 from metrics.core.messages import InputError
@@ -15,6 +16,7 @@ from metrics.reading.dataset import Progress
 from metrics.reading.options import ReadOptions
 from metrics.saved.format import AnySaved
 from metrics.saved.restore import restored
+from metrics.saved.schema import PageState
 
 from .load_job import Fetch, LoadJob
 from .upload_store import CLOSED, REMEMBERED_DAYS, REPLACED, UPLOADS, Browser, Data, Upload
@@ -48,6 +50,7 @@ class Tab:
     browser: Browser
     data: Data | None = None
     requests: dict[str, Request] = field(default_factory=dict)  # by the data's key
+    states: dict[str, PageState] = field(default_factory=dict)  # likewise
     attempt: LoadJob | None = None  # being read, or waiting for an answer
     saved: AnySaved | None = None  # an analysis that is waiting for its data
     accepted: str = ""  # the id of the attempt that opened the data on show
@@ -76,6 +79,18 @@ class Tab:
         if self.data:
             self.requests[self.data.key] = self.browser.requests[self.data.key] = request
 
+    @property
+    def state(self) -> PageState:
+        if self.data is None:
+            return PageState()
+        key = self.data.key
+        return self.states.get(key) or self.browser.states.get(key) or self.data.state
+
+    def edit_state(self, **changes: Any) -> None:
+        if self.data:
+            key = self.data.key
+            self.states[key] = self.browser.states[key] = replace(self.state, **changes)
+
     def edit(self, part: str = "", **changes: Any) -> None:
         """`part` names the field of the request that holds them: "words"."""
         if part:
@@ -86,9 +101,9 @@ class Tab:
         """A weak class may never reach the usual threshold. It then opens at its best F1."""
         self.edit(shown_class=name)
         shown = self.analysis()
-        if not shown or shown.threshold is None or shown.set_threshold is not None:
+        if not isinstance(shown, Analysis) or shown.threshold is None:
             return
-        if not shown.result.confusion[:, 1].any():
+        if shown.set_threshold is None and not shown.result.confusion[:, 1].any():
             self.set(self.request.at_threshold(shown.scope, shown.best_f1))
 
     def close_dialog(self) -> None:
@@ -99,9 +114,9 @@ class Tab:
     def asker(self, name: str) -> Callable[[Any], None]:
         return lambda value: self.asked.update({name: value})
 
-    def analysis(self) -> Analysis | None:
+    def analysis(self) -> AnyAnalysis | None:
         table = self.data and self.data.table
-        return Analysis(table, self.request) if table else None
+        return analyse(table, self.request) if table else None
 
     def touch(self) -> None:
         self.has_left, self.used_at = False, time.time()
@@ -112,6 +127,7 @@ class Tab:
         """Its request becomes the browser's latest, which is what a reload returns to."""
         self.has_left, self.used_at, self.file = True, time.time(), None
         self.set(self.request)
+        self.edit_state()
 
     def show(self, data: Data | None, request: Request | None = None) -> None:
         if data is not self.data:
@@ -129,7 +145,8 @@ class Tab:
             UPLOADS.drop(data, CLOSED)
         else:
             self.requests.pop(data.key, None)
-            self.browser.requests.pop(data.key, None)
+            self.states.pop(data.key, None)
+            self.browser.forget(data)
         if self.browser.latest is data:
             self.browser.latest = None
         if self.data is data:
@@ -165,6 +182,8 @@ class Tab:
         """Show what was opened. A new upload replaces the last, unless another tab shows that."""
         before = self.data
         self.show(attempt.data, attempt.request)
+        if self.saved:
+            self.edit_state(**vars(self.saved.page))
         self.accepted, self.attempt, self.saved = attempt.id, None, None
         is_shown = any(tab.data is before and not tab.has_left for tab in list(TABS.values()))
         if isinstance(before, Upload) and isinstance(self.data, Upload) and not is_shown:

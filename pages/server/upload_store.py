@@ -18,6 +18,7 @@ import pyarrow as pa
 from metrics.analysis.request import Request
 from metrics.core.messages import InputError, quoted
 from metrics.reading.dataset import ParsedFiles
+from metrics.saved.schema import PageState
 
 IDLE_HOURS = 12
 REMEMBERED_DAYS = 30  # a browser's requests, which hold no rows
@@ -41,6 +42,7 @@ class Data:
     title: str
     table: ParsedFiles | None = None
     request: Request = field(default_factory=Request)  # the one that it first opens with
+    state: PageState = field(default_factory=PageState)  # likewise
 
 
 @dataclass(eq=False)
@@ -55,11 +57,16 @@ class Upload(Data):
 class Browser:
     uploads: dict[tuple[str, ...], Upload] = field(default_factory=dict)  # by their files' hashes
     requests: dict[str, Request] = field(default_factory=dict)  # the latest, by the data's key
+    states: dict[str, PageState] = field(default_factory=dict)  # likewise
     latest: Data | None = None
     used_at: float = field(default_factory=time.time)
 
     def upload(self, key: str) -> Upload | None:
         return next((each for each in list(self.uploads.values()) if each.key == key), None)
+
+    def forget(self, data: Data) -> None:
+        self.requests.pop(data.key, None)
+        self.states.pop(data.key, None)
 
 
 class UploadStore:
@@ -85,7 +92,7 @@ class UploadStore:
             upload.used_at = time.time()
             gone = [key for key, each in browser.uploads.items() if each.table is None]
             for key in gone[:-MOST_REMEMBERED]:
-                browser.requests.pop(browser.uploads.pop(key).key, None)
+                browser.forget(browser.uploads.pop(key))
         return upload
 
     def admit(self, upload: Upload) -> None:

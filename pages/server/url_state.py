@@ -11,15 +11,17 @@ from typing import cast
 
 import msgspec
 
+from metrics.analysis import AnyAnalysis, analyse
 from metrics.analysis.analysis import Analysis
-from metrics.analysis.request import GoalOptions, Group, Request, with_entry
+from metrics.analysis.request import CostTexts, GoalOptions, Group, Request
 from metrics.core.messages import InputError
 from metrics.core.objective import Goal, Limits
 from metrics.core.predictions import MAX_CASES
-from metrics.reading.dataset import Dataset
+from metrics.reading.dataset import AnyDataset, MultilabelDataset
 from metrics.reading.derived.costs import typed_amount
 from metrics.reading.options import ALL, ReadOptions
 from metrics.samples import SAMPLES
+from metrics.saved.schema import PageState
 from metrics.views.numbers import threshold_text
 
 from .upload_store import Data, Upload
@@ -33,17 +35,8 @@ GOALS: dict[Goal, str] = {
     "youden": "Youden's index",
     "triage": "Least review",
 }
-OUTCOMES = {
-    "fn": "A miss costs",
-    "fp": "A false alarm costs",
-    "tp": "A catch costs",
-    "tn": "A right clearance costs",
-}
-SHARES = {
-    "min_recall": "Recall at least (%)",
-    "min_precision": "Precision at least (%)",
-    "max_fpr": "False-positive rate at most (%)",
-}
+COSTS = ("fn", "fp", "tp", "tn")  # in the order that the page asks for them
+SHARES = ("min_recall", "min_precision", "max_fpr")
 BETAS = (0.01, 100.0)
 
 Query = Mapping[str, str]
@@ -63,41 +56,39 @@ def usual_costs(data_key: str) -> dict[str, str]:
     return {"fn": miss or "5", "fp": review or "1", "tp": review or "0", "tn": "0"}
 
 
-def with_goal(aim: GoalOptions, goal: Goal, data_key: str) -> GoalOptions:
-    costs = aim.costs or aim.spare_costs
+def with_goal(options: GoalOptions, goal: Goal, costs: CostTexts, data_key: str) -> GoalOptions:
+    """The options under another goal. Only "cost" takes the costs, and the usual for any others."""
     # Limits that two thresholds share between them could seldom be met by one.
-    if aim.goal == "triage" != goal:
-        aim = replace(aim, limits=Limits())
-    elif goal == "triage" and not aim.limits.given():
-        aim = replace(aim, limits=Limits(min_recall=0.95, max_fpr=0.01))
-    if goal != "cost":
-        return replace(aim, goal=goal, costs=(), spare_costs=costs)
-    filled = usual_costs(data_key) | dict(costs)
-    return replace(aim, goal=goal, costs=tuple(filled.items()), spare_costs=())
+    if options.name == "triage" != goal:
+        options = replace(options, limits=Limits())
+    elif goal == "triage" and not options.limits.given():
+        options = replace(options, limits=Limits(min_recall=0.95, max_fpr=0.01))
+    filled = usual_costs(data_key) | dict(costs) if goal == "cost" else {}
+    return replace(options, name=goal, costs=tuple(filled.items()))
 
 
-def query_of(data: Data, analysis: Analysis) -> dict[str, str]:
+def query_of(data: Data, analysis: AnyAnalysis, state: PageState) -> dict[str, str]:
+    """The address's parameters for what is on show."""
     request, is_private = analysis.request, isinstance(data, Upload)
-    parts = {"model": analysis.model_index or None, "class": analysis.class_index}
-    found: dict[str, object] = {"label": _label_position(analysis.dataset), **parts}
-    if group := request.group:
-        index = analysis.grouping(group.column).names.index(group.value)
-        column = analysis.dataset.other_columns.index(group.column) if is_private else group.column
-        found["group"] = f"{column}:{index}"
+    found: dict[str, object] = {
+        "label": _label_position(analysis.dataset),
+        "model": analysis.model_index or None,
+    }
+    threshold, clear_below = request.threshold.default, request.clear_below.default
+    if isinstance(analysis, Analysis):
+        found |= {"class": analysis.class_index, "group": _group_position(data, analysis)}
+        threshold, clear_below = analysis.set_threshold, analysis.clear_below
     if not is_private:
-        threshold, usual = analysis.set_threshold, vars(ReadOptions())
-        reading = {
-            name: each for name, each in vars(request.reading).items() if each != usual[name]
-        }
+        usual = vars(ReadOptions())
+        reading = {name: x for name, x in vars(request.reading).items() if x != usual[name]}
+        is_reread = request.reading != data.request.reading
         found |= {
-            "reading": None
-            if request.reading == data.request.reading
-            else msgspec.json.encode(reading).decode(),
+            "reading": msgspec.json.encode(reading).decode() if is_reread else None,
             "threshold": None if threshold is None else threshold_text(threshold),
-            "clear": None if analysis.clear_below is None else threshold_text(analysis.clear_below),
+            "clear": None if clear_below is None else threshold_text(clear_below),
             "rate": as_percent(analysis.design.real_rate),
             "by": request.by[0] if request.by else None,
-            **(_aim_parts(request.aim) if request.aim else {}),
+            **(_goal_parts(request.goal, state.spare_costs) if request.goal else {}),
         }
     return {name: str(value) for name, value in found.items() if value is not None}
 
@@ -108,82 +99,111 @@ def reading_in(query: Query, data: Data) -> ReadOptions:
     return data.request.reading
 
 
-def _label_position(dataset: Dataset) -> str | int | None:
+def _label_position(dataset: AnyDataset) -> str | int | None:
+    if isinstance(dataset, MultilabelDataset):
+        return ALL
     labels, label = dataset.alternatives.get("label", ()), dataset.roles.label
-    return ALL if dataset.all_labels else labels.index(label) if label in labels else None
+    return labels.index(label) if label in labels else None
 
 
-def _at_label(query: Query, analysis: Analysis) -> Analysis:
+def _group_position(data: Data, analysis: Analysis) -> str | None:
+    if (group := analysis.request.group) is None:
+        return None
+    index = analysis.grouping(group.column).names.index(group.value)
+    is_private = isinstance(data, Upload)
+    column = analysis.dataset.other_columns.index(group.column) if is_private else group.column
+    return f"{column}:{index}"
+
+
+def _at_label(query: Query, analysis: AnyAnalysis) -> AnyAnalysis:
     dataset, request, position = analysis.dataset, analysis.request, query.get("label")
     label = _at(position, dataset.alternatives.get("label", ()))
     is_known = label is not None or (position == ALL and "label" in dataset.alternatives)
     if not is_known or position == str(_label_position(dataset)):
         return analysis
     reading = dataset.reading_of(label, request.reading)
-    return Analysis(dataset.table, replace(request, reading=reading))
+    return analyse(dataset.table, replace(request, reading=reading))
 
 
-def at_place(query: Query, data: Data, analysis: Analysis) -> Request:
-    """With the label, model, class and group that it names. What makes no sense is passed over."""
+def at_place(query: Query, data: Data, analysis: AnyAnalysis) -> Request:
+    """The request at the label, model, class and group that the query names, where they exist."""
     analysis = _at_label(query, analysis)
-    whole, others = analysis.dataset.predictions, analysis.dataset.other_columns
+    model = _at(query.get("model"), analysis.dataset.model_names)
+    group, shown_class = None, None
+    if isinstance(analysis, Analysis):
+        whole, group = analysis.dataset.predictions, _group_in(query, data, analysis)
+        shown_class = None if whole.is_binary else _at(query.get("class"), whole.classes)
+    return replace(analysis.request.in_group(group), model=model, shown_class=shown_class)
+
+
+def _group_in(query: Query, data: Data, analysis: Analysis) -> Group | None:
+    others = analysis.dataset.other_columns
     column, _, position = query.get("group", "").rpartition(":")
-    name, group = _at(column, others) if isinstance(data, Upload) else column, None
+    name = _at(column, others) if isinstance(data, Upload) else column
     if name is not None and name in others:
         with suppress(InputError):
             value = _at(position, analysis.grouping(name).names)
-            group = None if value is None else Group(name, value)
-    return replace(
-        analysis.request.in_group(group),
-        model=_at(query.get("model"), [model.name for model in whole.models]),
-        shown_class=None if whole.is_binary else _at(query.get("class"), whole.classes),
-    )
+            return None if value is None else Group(name, value)
+    return None
 
 
-def as_linked(query: Query, data: Data, analysis: Analysis) -> Request:
+def as_linked(query: Query, data: Data, analysis: AnyAnalysis) -> Request:
     """The query holds wherever it speaks, and the browser's own earlier request elsewhere."""
     analysis = _at_label(query, analysis)
     request, others = at_place(query, data, analysis), analysis.dataset.other_columns
     if isinstance(data, Upload):
         return request
-    placed = Analysis(analysis.dataset, request)
-    if (threshold := _number(query.get("threshold"))) not in (None, placed.set_threshold):
-        request = request.at_threshold(placed.scope, threshold)
-    if (low := _number(query.get("clear"))) not in (None, placed.clear_below):
-        request = request.with_band(placed.scope, low)
-    if 0 < (rate := as_share(_number(query.get("rate"))) or 0) < 1:
-        request = replace(request, real_rates=with_entry(request.real_rates, placed.caught, rate))
+    if isinstance(placed := analyse(analysis.dataset, request), Analysis):
+        request = _with_numbers(query, placed)
     if query.get("by") in others:
         request = replace(request, by=(query["by"],))
-    return replace(request, aim=_aim_in(query, others, data.key) or request.aim)
+    goal = _goal_in(query, costs_in(query, data, others), data.key)
+    return replace(request, goal=goal or request.goal)
 
 
-def _aim_parts(aim: GoalOptions) -> dict[str, object]:
-    most = aim.limits.max_flagged
+def _with_numbers(query: Query, analysis: Analysis) -> Request:
+    """The request with the query's threshold, band and real rate."""
+    request = analysis.request
+    if (threshold := _number(query.get("threshold"))) not in (None, analysis.set_threshold):
+        request = request.at_threshold(analysis.scope, threshold)
+    if (low := _number(query.get("clear"))) not in (None, analysis.clear_below):
+        request = request.with_band(analysis.scope, low)
+    if 0 < (rate := as_share(_number(query.get("rate"))) or 0) < 1:
+        request = replace(request, real_rate=request.real_rate.set(analysis.caught, rate))
+    return request
+
+
+def _goal_parts(goal: GoalOptions, spare_costs: CostTexts) -> dict[str, object]:
+    most = goal.limits.max_flagged
     return {
-        "goal": aim.goal,
-        "beta": None if aim.beta == 1 else aim.beta,
+        "goal": goal.name,
+        "beta": None if goal.beta == 1 else goal.beta,
         "most": None if most is None else int(most),
-        "share": as_percent(aim.max_share),
-        **{name: as_percent(getattr(aim.limits, name)) for name in SHARES},
-        **dict(aim.costs or aim.spare_costs),
+        "share": as_percent(goal.max_share),
+        **{name: as_percent(getattr(goal.limits, name)) for name in SHARES},
+        **dict(goal.costs or spare_costs),
     }
 
 
-def _aim_in(query: Query, columns: Sequence[str], key: str) -> GoalOptions | None:
+def costs_in(query: Query, data: Data, columns: Sequence[str]) -> CostTexts:
+    """Those of the query's costs that are numbers, or name one of these columns."""
+    costs = [] if isinstance(data, Upload) else [(name, query.get(name, "")) for name in COSTS]
+    return tuple((name, x) for name, x in costs if x in columns or typed_amount(x) is not None)
+
+
+def _goal_in(query: Query, costs: CostTexts, data_key: str) -> GoalOptions | None:
     def share(name: str) -> float | None:
         return as_share(_number(query.get(name), 0, 100))
 
     most = _number(query.get("most"), 0, MAX_CASES, int)
-    costs = [(name, query.get(name, "")) for name in OUTCOMES]
-    aim = GoalOptions(
+    options = GoalOptions(
         beta=_number(query.get("beta"), *BETAS) or 1.0,
         limits=Limits(**{name: share(name) for name in SHARES}, max_flagged=most),
         max_share=share("share"),
-        spare_costs=tuple(c for c in costs if c[1] in columns or typed_amount(c[1]) is not None),
     )
     goal = cast("Goal | None", query["goal"] if query.get("goal") in GOALS else None)
-    return with_goal(aim, goal or "f1", key) if goal or aim != GoalOptions() else None
+    is_given = goal or costs or options != GoalOptions()
+    return with_goal(options, goal or "f1", costs, data_key) if is_given else None
 
 
 def _number(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from metrics.analysis.multilabel import Multilabel
+from metrics.analysis.multilabel import MultilabelAnalysis
 from metrics.core.messages import InputError
 from metrics.views import check, multilabel, notes
 from metrics.views.cases import safe_csv
@@ -14,9 +14,9 @@ from ..server.tab import Handlers, Tab
 from . import component, goal_form, header, text
 
 
-def _opener(tab: Tab, whole: Multilabel) -> Handlers:
+def _opener(tab: Tab, whole: MultilabelAnalysis) -> Handlers:
     """It holds no data, since the tab keeps it."""
-    request, dataset = tab.request, whole.analysis.dataset
+    request, dataset = tab.request, whole.dataset
     places = [
         (dataset.reading_of(label, request.reading), each.model.name)
         for label, each in whole.labels.items()
@@ -30,21 +30,21 @@ def _opener(tab: Tab, whole: Multilabel) -> Handlers:
     return {"label": open_label}
 
 
-def explore(tab: Tab, whole: Multilabel) -> None:
+def explore(tab: Tab, whole: MultilabelAnalysis) -> None:
     with st.spinner("Evaluating every label…"):
-        blocks = [notes.every_note(whole.analysis), *multilabel.overview(whole)]
+        blocks = [notes.every_note(whole), *multilabel.overview(whole)]
     component.show("overview", blocks, _opener(tab, whole))
 
 
-def explain(whole: Multilabel) -> None:
-    blocks = [*check.on_other_data(whole.analysis), *story(whole)]
-    component.show(f"explain-{whole.analysis.model_index}", blocks)
+def explain(whole: MultilabelAnalysis) -> None:
+    blocks = [*check.on_other_data(whole), *story(whole)]
+    component.show(f"explain-{whole.model_index}", blocks)
 
 
-def decide(tab: Tab, whole: Multilabel) -> None:
-    component.show("notes", [notes.beside(whole.analysis)])
+def decide(tab: Tab, whole: MultilabelAnalysis) -> None:
+    component.show("notes", [notes.beside(whole)])
     with st.container(key="cl-card-aim"):
-        goal_form.ask(tab, whole.analysis)
+        goal_form.ask(tab, whole)
     try:
         with st.spinner("Searching every label's thresholds…"):
             answer = multilabel.answer(whole)
@@ -57,8 +57,8 @@ def decide(tab: Tab, whole: Multilabel) -> None:
     component.show("labels", [multilabel.table(whole)], _opener(tab, whole))
 
 
-def _act(tab: Tab, whole: Multilabel) -> None:
-    is_in_force = whole.advised.cuts == whole.cuts
+def _act(tab: Tab, whole: MultilabelAnalysis) -> None:
+    is_in_force = whole.advised.thresholds == whole.thresholds
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button(
             "These thresholds are in use on every page" if is_in_force else "Apply to every label",
@@ -66,7 +66,7 @@ def _act(tab: Tab, whole: Multilabel) -> None:
             icon=":material/check:" if is_in_force else None,
             disabled=is_in_force,
         ):
-            tab.set(replace(whole.advised.request, aim=tab.request.aim or goal_form.USUAL))
+            tab.set(replace(whole.advised.request, goal=tab.request.goal or goal_form.USUAL))
             st.rerun()
         component.button(
             "decisions",
@@ -76,10 +76,8 @@ def _act(tab: Tab, whole: Multilabel) -> None:
         )
 
 
-def compare(whole: Multilabel) -> None:
-    component.show(
-        "leaders", [notes.beside(whole.analysis, "counts"), multilabel.models_table(whole)]
-    )
+def compare(whole: MultilabelAnalysis) -> None:
+    component.show("leaders", [notes.beside(whole, "counts"), multilabel.models_table(whole)])
 
 
 def ask_for_label() -> None:

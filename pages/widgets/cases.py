@@ -21,7 +21,8 @@ MOST_LISTED = 200
 
 
 def _analysis() -> Analysis:
-    return session.current().analysis() or st.rerun()
+    analysis = session.current().analysis()
+    return analysis if isinstance(analysis, Analysis) else st.rerun()
 
 
 @st.dialog("Cases", width="large", on_dismiss=session.close_dialog)

@@ -63,7 +63,7 @@ def run(page: Page) -> None:
     try:
         with suppress(header.NothingToShowError):
             page.run()
-    except InputError as error:  # rows of a served file that has stale_file, for one
+    except InputError as error:  # rows of a served file that has changed, for one
         text.problem(error)
     if session.take_edits(tab):
         st.rerun()
@@ -91,7 +91,7 @@ def _write_address(tab: Tab) -> None:
     query = {"data": tab.data.key} if tab.data else {}
     with suppress(InputError):
         if tab.data and (analysis := tab.analysis()):
-            query |= url_state.query_of(tab.data, analysis)
+            query |= url_state.query_of(tab.data, analysis, tab.state)
     tab.query = query | ({"opening": tab.attempt.id} if tab.attempt else {})
     component = st.components.v2.component("cutline_address", js=_ADDRESS, isolate_styles=False)
     component(

@@ -5,10 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from metrics.analysis.analysis import Analysis
+from metrics.analysis import AnyAnalysis
+from metrics.analysis.options import OPTIONS
 from metrics.analysis.request import GoalOptions
 from metrics.core.objective import Goal
-from metrics.reading.dataset import Dataset
+from metrics.reading.dataset import AnyDataset
 
 from ..server import url_state
 from ..server.tab import Tab
@@ -17,76 +18,79 @@ from . import fields, text
 USUAL = GoalOptions("f1")
 
 
-def _aim(tab: Tab) -> GoalOptions:
-    return tab.request.aim or USUAL
+def _options(tab: Tab) -> GoalOptions:
+    return tab.request.goal or USUAL
 
 
-def ask(tab: Tab, analysis: Analysis) -> None:
-    aim, data_key = _aim(tab), tab.data.key if tab.data else ""
+def ask(tab: Tab, analysis: AnyAnalysis) -> None:
+    options, data_key = _options(tab), tab.data.key if tab.data else ""
 
     def set_goal(goal: Goal) -> None:
-        tab.edit(aim=url_state.with_goal(_aim(tab), goal, data_key))
+        costs = _options(tab).costs or tab.state.spare_costs
+        tab.edit(goal=url_state.with_goal(_options(tab), goal, costs, data_key))
+        tab.edit_state(spare_costs=costs)
 
     question = "What should the threshold achieve?"
-    fields.segments("goal", question, url_state.GOALS, aim.goal, set_goal, wrap=True)
-    if aim.goal == "cost":
+    fields.segments("goal", question, url_state.GOALS, options.name, set_goal, wrap=True)
+    if options.name == "cost":
         _costs(tab, analysis.dataset)
     # Recall and precision are best at the extremes, so they make sense only with a limit.
-    has_limits = bool(aim.limits.given()) or aim.max_share is not None or aim.beta != 1
+    has_limits = bool(options.limits.given()) or options.max_share is not None or options.beta != 1
     with st.expander(
-        "Limits", has_limits or aim.goal in ("recall", "precision", "triage"), type="compact"
+        "Limits", has_limits or options.name in ("recall", "precision", "triage"), type="compact"
     ):
-        if aim.goal == "triage":
+        if options.name == "triage":
             text.html(
                 "<small>Low scores are cleared as far as the recall floor allows, high ones are "
                 "flagged as far as the other limits allow, and a person reviews the rest.</small>"
             )
         _limits(tab)
-        if aim.goal == "f1":
+        if options.name == "f1":
             _beta(tab)
 
 
-def _costs(tab: Tab, dataset: Dataset) -> None:
+def _costs(tab: Tab, dataset: AnyDataset) -> None:
     def edit(name: str, typed: str | None) -> None:
-        aim, cost = _aim(tab), (typed or "").strip() or "0"
-        tab.edit(aim=replace(aim, costs=tuple((dict(aim.costs) | {name: cost}).items())))
+        options, cost = _options(tab), (typed or "").strip() or "0"
+        tab.edit(goal=replace(options, costs=tuple((dict(options.costs) | {name: cost}).items())))
 
     sampled = (dataset.sampled(name, "cost_fn") for name in dataset.other_columns)
     columns = [each.name for each in sampled if each.is_numeric and not each.title.says_id]
-    now = dict(_aim(tab).costs)
+    labels = {name: OPTIONS[f"cost_{name}"].label for name in url_state.COSTS}
+    now = dict(_options(tab).costs)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        for name, label in url_state.OUTCOMES.items():
+        for name, label in labels.items():
             style = {"autocomplete": "off", "placeholder": "0; a gain is negative"}
             fields.line(name, label, now.get(name, "0"), partial(edit, name), **style)
         if columns:
             with st.popover("From a column"):
-                for name, label in url_state.OUTCOMES.items():
+                for name, label in labels.items():
                     question, pick = f"{label} its value in", partial(edit, name)
                     fields.select(f"{name}-column", question, columns, now.get(name), pick)
 
 
 def _limits(tab: Tab) -> None:
     def limit(name: str, value: float | None) -> None:
-        aim = _aim(tab)
-        tab.edit(aim=replace(aim, limits=replace(aim.limits, **{name: value})))
+        options = _options(tab)
+        tab.edit(goal=replace(options, limits=replace(options.limits, **{name: value})))
 
     def limit_share(name: str, percent: float | None) -> None:
         limit(name, url_state.as_share(percent))
 
     def limit_flagged(percent: float | None) -> None:
-        tab.edit(aim=replace(_aim(tab), max_share=url_state.as_share(percent)))
+        tab.edit(goal=replace(_options(tab), max_share=url_state.as_share(percent)))
 
-    aim, ask = _aim(tab), partial(fields.optional_number, placeholder="No limit")
+    options, ask = _options(tab), partial(fields.optional_number, placeholder="No limit")
     *for_shares, for_number, for_share = st.columns(len(url_state.SHARES) + 2)
-    for (name, label), place in zip(url_state.SHARES.items(), for_shares, strict=True):
+    for name, place in zip(url_state.SHARES, for_shares, strict=True):
         with place:
-            percent = url_state.as_percent(getattr(aim.limits, name))
-            ask(name, label, percent, partial(limit_share, name), fields.PERCENT)
+            percent = url_state.as_percent(getattr(options.limits, name))
+            ask(name, OPTIONS[name].label, percent, partial(limit_share, name), fields.PERCENT)
     with for_number:
-        most, edit = aim.limits.max_flagged, partial(limit, "max_flagged")
-        ask("most", "Cases flagged at most", most, edit, fields.WHOLE)
+        most, edit = options.limits.max_flagged, partial(limit, "max_flagged")
+        ask("most", OPTIONS["max_flagged"].label, most, edit, fields.WHOLE)
     with for_share:
-        percent = url_state.as_percent(aim.max_share)
+        percent = url_state.as_percent(options.max_share)
         ask("share", "Share flagged at most (%)", percent, limit_flagged, fields.PERCENT)
 
 
@@ -94,13 +98,13 @@ def _beta(tab: Tab) -> None:
     def edit(typed: float | None) -> None:
         least, most = url_state.BETAS
         tab.edit(
-            aim=replace(_aim(tab), beta=1.0 if typed is None else min(max(typed, least), most))
+            goal=replace(_options(tab), beta=1.0 if typed is None else min(max(typed, least), most))
         )
 
-    beta = _aim(tab).beta
+    beta = _options(tab).beta
     fields.optional_number(
         "beta",
-        "How many times as much does recall matter as precision? (F-beta)",
+        OPTIONS["beta"].label,
         None if beta == 1 else beta,
         edit,
         fields.SMALL,

@@ -1,14 +1,16 @@
 """The line at the top of every page: how the file was read, and which model and class are shown."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NoReturn
 
 import streamlit as st
 from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
+from metrics.analysis import AnyAnalysis
 from metrics.analysis.analysis import Analysis
-from metrics.reading.dataset import Dataset
+from metrics.reading.dataset import MultilabelDataset
 from metrics.views import check, study_design
 from metrics.views.words import named, told_apart
 
@@ -31,7 +33,7 @@ def go(page: str) -> NoReturn:
     st.switch_page(f"pages/{page}.py", query_params=query)
 
 
-def require_data(purpose: str) -> tuple[Tab, Analysis]:
+def require_data(purpose: str) -> tuple[Tab, AnyAnalysis]:
     """Without open data, say why and what to do, and end the page."""
     tab = session.current()
     if analysis := tab.analysis():
@@ -63,10 +65,9 @@ def advise(title: str, advice: str) -> DeltaGenerator:
     return card
 
 
-def bar(tab: Tab, analysis: Analysis, *, is_brief: bool = False) -> DeltaGenerator:
+def bar(tab: Tab, analysis: AnyAnalysis, *, is_brief: bool = False) -> DeltaGenerator:
     """A page may add its own tools to it. The brief form leaves out the columns."""
     dataset = analysis.dataset
-    predictions = dataset.predictions
     with (row := st.container(horizontal=True, vertical_alignment="center", key="cl-header")):
         text.html(
             '<h1 class="cl-reading-line" data-testid="reading">{}</h1>',
@@ -74,19 +75,15 @@ def bar(tab: Tab, analysis: Analysis, *, is_brief: bool = False) -> DeltaGenerat
         )
         for option, answers in dataset.alternatives.items():
             if option == "label":
-                _label(tab, dataset, answers)
+                _label(tab, analysis, answers)
             else:
                 _alternative(tab, option, answers, getattr(dataset.roles, option))
-        if len(predictions.models) > 1:
-            names = [model.name for model in predictions.models]
-            models = {
-                n: f"Model: {s}"
-                for n, s in zip(names, told_apart(dataset.model_names), strict=True)
-            }
-            _picker("Model", models, analysis.model.name, lambda name: tab.edit(model=name))
-        if not predictions.is_binary:
+        if len(names := dataset.model_names) > 1:
+            models = {n: f"Model: {s}" for n, s in zip(names, told_apart(names), strict=True)}
+            _picker("Model", models, names[analysis.model_index], lambda name: tab.edit(model=name))
+        if isinstance(analysis, Analysis) and not (whole := analysis.dataset.predictions).is_binary:
             classes: dict[str | None, str] = {None: "All classes"}
-            classes |= {name: f"{name} against the rest" for name in predictions.classes}
+            classes |= {name: f"{name} against the rest" for name in whole.classes}
             shown = analysis.scope.shown_class
             _picker("Class", classes, shown, tab.show_class)
         if not is_brief:
@@ -97,9 +94,9 @@ def bar(tab: Tab, analysis: Analysis, *, is_brief: bool = False) -> DeltaGenerat
     return row
 
 
-def _tools(tab: Tab, analysis: Analysis) -> None:
+def _tools(tab: Tab, analysis: AnyAnalysis) -> None:
     reading_form.button(tab)
-    saving.button(analysis)
+    saving.button(tab, analysis)
     if isinstance(tab.data, Upload) and st.button(
         "Close", icon=":material/close:", type="tertiary"
     ):
@@ -107,7 +104,7 @@ def _tools(tab: Tab, analysis: Analysis) -> None:
         go("start")
 
 
-def _reading(tab: Tab, analysis: Analysis, is_brief: bool) -> Markup:
+def _reading(tab: Tab, analysis: AnyAnalysis, is_brief: bool) -> Markup:
     summary = list(analysis.dataset.summary)
     if (positive := analysis.dataset.positive) is not None:
         summary.append(("Positive class", positive))
@@ -134,16 +131,21 @@ def _alternative(tab: Tab, option: str, answers: Sequence[str], now: str | None)
     _picker(label, {answer: f"{label}: {answer}" for answer in answers}, now, switch, "other-")
 
 
-def _label(tab: Tab, dataset: Dataset, labels: Sequence[str]) -> None:
+def _label(tab: Tab, analysis: AnyAnalysis, labels: Sequence[str]) -> None:
+    dataset, index = analysis.dataset, analysis.model_index
     names: dict[str | None, str] = {None: "All labels"}
     names |= {label: f"Label: {in_words('label')(label)}" for label in labels}
     readings = {label: dataset.reading_of(label, tab.request.reading) for label in names}
+    now: str | None = dataset.roles.label or ""
+    models: dict[str | None, str] = {}  # each label has its own name for the selected model
+    if isinstance(dataset, MultilabelDataset):
+        now, models = None, {name: x.model_names[index] for name, x in dataset.labels.items()}
 
     def switch(label: str | None) -> None:
         if tab.data:
-            tab.read_as(tab.data, tab.request, readings[label])
+            request = replace(tab.request, model=models.get(label, tab.request.model))
+            tab.read_as(tab.data, request, readings[label])
 
-    now = None if dataset.all_labels else dataset.roles.label or ""
     _picker("Label", names, now, switch, "other-")
 
 

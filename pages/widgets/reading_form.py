@@ -7,9 +7,18 @@ from typing import Any
 
 import streamlit as st
 
+from metrics.analysis.options import OPTIONS
 from metrics.core.messages import InputError, Question
-from metrics.reading.dataset import ParsedFiles, Reason, columns, guess_roles, preview
-from metrics.reading.options import ALL, NONE, POOLED, REPEATABLE, ReadOptions
+from metrics.reading.dataset import (
+    Dataset,
+    MultilabelDataset,
+    ParsedFiles,
+    Reason,
+    columns,
+    guess_roles,
+    preview,
+)
+from metrics.reading.options import NONE, REPEATABLE, ReadOptions
 from metrics.views import study_design as reasons_view
 from metrics.views.cases import rows_table
 
@@ -18,60 +27,13 @@ from ..server.load_job import LoadJob
 from ..server.tab import Tab
 from . import component, text
 
-# Each label holds its option's name, by which notes and messages point to it.
-ROLES = {
-    "truth": "True class",
-    "score": "Scores",
-    "predicted": "Predicted labels",
-    "count": "Cases per row",
-}
-DESIGN = {
-    "split": "Split into training and test rows",
-    "weight": "Weight of each row",
-    "subject": "Subject that rows belong to",
-}
-SETTINGS = {
-    "tune_on": "Tune on: choose thresholds there",
-    "per_subject": "Per subject",
-    "score_kind": "Score kind",
-    "decimal": "Decimal mark",
-    "spelling": "Spelling, as in “Cat” and “cat”",
-    "coding": "Coding of predicted labels",
-    "model_column": "Model column, for stacked rows",
-    "id": "Id of each case",
-    "combine": "Combine several files",
-}
-TYPED = {
-    "classes": ("Classes of the scores, in order", "a,b,c"),
-    "ignore_label": ("Ignore label: leave out this truth", "-100, or none"),
-    "encoding": ("Encoding", "cp1251"),
-}
-ANSWERS = {
-    "score_kind": {
-        "positive": "Score of the positive class",
-        "confidence": "Confidence in the answer",
-        "logits": "Logits",
-    },
-    "decimal": {"point": "Point: 0.5", "comma": "Comma: 0,5"},
-    "spelling": {"merge": "One class", "keep": "Different classes"},
-    "coding": {
-        "in-order": "Same classes, same order",
-        "reversed": "Same classes, reverse order",
-        "as-written": "Different classes",
-    },
-    "count": {NONE: "One: each row is one case"},
-    "split": {NONE: "None: all rows together"},
-    "weight": {NONE: "None: all rows weigh the same"},
-    "subject": {NONE: "None: rows are independent"},
-    "report_on": {ALL: "All parts together"},
-    "tune_on": {NONE: "The rows reported on"},
-    "per_subject": {"mean": "One case, by its mean score", "max": "One case, by its highest score"},
-    "label": {NONE: "None: each combination is a class"},
-    "model": {POOLED: "All rows together"},
-    "model_column": {NONE: "None: all rows are one model's"},
-    "combine": {"id": "By id", "position": "Row by row", "stack": "One under the other"},
-}
-
+# The options that have a control, in the order shown. Their labels are in the table of options.
+ROLES = ("truth", "score", "predicted", "count")
+DESIGN = ("split", "weight", "subject")
+SETTINGS = (
+    *("tune_on", "per_subject", "score_kind", "decimal", "spelling", "coding", "model_column"),
+    *("id", "combine", "classes", "ignore_label", "encoding"),
+)
 
 _DEPENDING = {"split": ("report_on", "tune_on"), "subject": ("per_subject",)}
 
@@ -79,7 +41,7 @@ _OF_COLUMNS = ("truth", "score", "predicted")
 
 
 def in_words(option: str) -> Callable[[str], str]:
-    return lambda answer: ANSWERS.get(option, {}).get(answer, answer)
+    return lambda answer: OPTIONS[option].answers.get(answer, answer)
 
 
 @dataclass
@@ -117,15 +79,16 @@ class Form:
         """`first` are offered before the other columns."""
         now = None if is_asked else getattr(self.roles, option)
         names, key = [*first, *columns(self.table, self.roles)], f"{self.key}-{option}"
+        row = OPTIONS[option]
         chosen: Any
         if option in REPEATABLE:
             offered = list(dict.fromkeys([*names, *(now or ())]))
-            chosen = tuple(st.multiselect(ROLES[option], offered, now, key=key, placeholder="None"))
+            chosen = tuple(st.multiselect(row.label, offered, now, key=key, placeholder="None"))
         else:
             now = now or (NONE if option != "truth" else None)
-            offered = list(dict.fromkeys([*names, *ANSWERS.get(option, ()), *filter(None, [now])]))
+            offered = list(dict.fromkeys([*names, *row.answers, *filter(None, [now])]))
             chosen = st.selectbox(
-                (ROLES | DESIGN)[option],
+                row.label,
                 offered,
                 offered.index(now) if now else None,
                 in_words(option),
@@ -160,13 +123,12 @@ class Form:
         if self.roles.subject in (None, NONE):
             unneeded.add("per_subject")
         answers = {
-            **ANSWERS,
             "model_column": [NONE, *names],
             "id": names,
             "tune_on": [*self.parts, NONE],
         }
         with st.container(horizontal=True):
-            for option in (each for each in (*SETTINGS, *TYPED) if each not in unneeded):
+            for option in (each for each in SETTINGS if each not in unneeded):
                 now, key, words = (
                     getattr(self.roles, option),
                     f"{self.key}-{option}",
@@ -174,13 +136,13 @@ class Form:
                 )
                 hint = ", ".join(now) if isinstance(now, tuple) else now and words(now)
                 answer: str | None
-                if option in TYPED:
-                    label, example = TYPED[option]
-                    answer = st.text_input(label, key=key, placeholder=hint or example, width=260)
+                if (row := OPTIONS[option]).example:
+                    placeholder = hint or row.example
+                    answer = st.text_input(row.label, key=key, placeholder=placeholder, width=260)
                 else:
                     answer = st.selectbox(
-                        SETTINGS[option],
-                        answers[option],
+                        row.label,
+                        answers.get(option, [*row.answers]),
                         None,
                         words,
                         key,
@@ -207,25 +169,29 @@ def button(tab: Tab) -> None:
 def _dialog(key: str) -> None:
     tab = session.current()
     dataset = (tab.analysis() or st.rerun()).dataset
-    predictions, parts = dataset.predictions, dataset.alternatives.get("report_on", ())[:-1]
+    parts = dataset.alternatives.get("report_on", ())[:-1]
     form = Form(key, dataset.table, dataset.roles, dataset.reasons, parts)
     form.preview()
-    if dataset.all_labels:
+    if is_multilabel := isinstance(dataset, MultilabelDataset):
         st.caption("To change the columns of one label, pick that label first.")
     own = ("score",) if dataset.lists_labels else ("truth", "score", "predicted")
-    form.all_roles(but=own if dataset.all_labels else ())
+    form.all_roles(but=own if is_multilabel else ())
     if form.has_design:
         form.all_roles(DESIGN)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         if "truth" in form.changes:
             form.changes["positive"] = None
-        elif dataset.positive is not None:
+        elif isinstance(dataset, Dataset) and dataset.positive is not None:
             form.changes["positive"] = st.selectbox(
-                "Positive class", predictions.classes, 1, width=240, key=f"{key}-positive"
+                OPTIONS["positive"].label,
+                dataset.predictions.classes,
+                1,
+                width=240,
+                key=f"{key}-positive",
             )
-        if predictions.is_binary:
+        if is_multilabel or dataset.positive is not None:
             form.changes["reverse"] = st.toggle(
-                "Lower scores mean positive", form.roles.reverse, key=f"{key}-reverse"
+                OPTIONS["reverse"].label, form.roles.reverse, key=f"{key}-reverse"
             )
     with st.expander("More settings", type="compact"):
         if not form.has_design:

@@ -4,10 +4,11 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from metrics.analysis.analysis import Analysis
+from metrics.analysis import AnyAnalysis
 from metrics.samples import SAMPLES
-from metrics.saved.format import AnySaved
-from metrics.saved.restore import is_its_data, saved_from
+from metrics.saved.format import AnySaved, to_bytes
+from metrics.saved.restore import is_its_data
+from metrics.saved.save import saved_from
 from metrics.views.words import named
 
 from ..server import load_job
@@ -16,13 +17,13 @@ from ..server.upload_store import Data
 from . import component, text
 
 
-def button(analysis: Analysis) -> None:
+def button(tab: Tab, analysis: AnyAnalysis) -> None:
     stem = PurePath(analysis.dataset.table.files[0].name).name.partition(".")[0]
     component.button(
         "save",
         "Save",
         f"{stem or 'analysis'}.cutline.json",
-        lambda: saved_from(analysis).to_bytes(),
+        lambda: to_bytes(saved_from(analysis, tab.state)),
         type="tertiary",
     )
 

@@ -12,10 +12,9 @@ from scipy.special import logit
 from sklearn.metrics import f1_score, precision_score, recall_score
 
 import metrics
-from metrics.analysis.analysis import Analysis
-from metrics.analysis.multilabel import Multilabel
-from metrics.analysis.options import request_from
-from metrics.analysis.request import Request, Words
+from metrics.analysis import analyse
+from metrics.analysis.from_options import request_from
+from metrics.analysis.request import Words
 from metrics.reading.dataset import ReadOptions, Source, interpret, load
 from metrics.reading.encode import extraction
 from metrics.reading.roles import design_rules
@@ -133,7 +132,7 @@ def test_shared_columns_are_judged_and_read_once(monkeypatch, save):
         real = getattr(owner, name)
         monkeypatch.setattr(owner, name, lambda *a, f=real, n=name: calls.append(n) or f(*a))
     path = save(table(sample_weight=np.arange(1, 401)))
-    assert len(interpret(load([Source("p", path)]), ReadOptions()).all_labels.datasets) == 3
+    assert len(interpret(load([Source("p", path)]), ReadOptions()).labels) == 3
     assert calls == ["run", "read_design"]
 
 
@@ -206,7 +205,7 @@ def test_decisions_for_each_label_and_the_case():
     frame = table().astype({"true_hate": float})
     frame.loc[0, "true_hate"] = np.nan
     data = load([Source("p", frame.to_csv(index=False).encode())])
-    whole = Multilabel(Analysis(data, Request(threshold=0.7, clear_below=0.4)))
+    whole = analyse(data, request_from({"threshold": 0.7, "clear_below": 0.4}))
     found = whole.decisions().to_pandas()
     assert (found[[f"flagged_{label}" for label in LABELS]].to_numpy() == (S >= 0.7)).all()
     strongest = (S.max(1) >= 0.4) * 1 + (S.max(1) >= 0.7)
@@ -256,6 +255,6 @@ def test_a_row_with_no_label_and_no_prediction_is_a_case(report, write):
 def test_the_story_takes_any_word_and_a_band_shows_no_recall_below_its_floor(save):
     options = {"goal": "triage", "min_recall": 0.95, "max_fpr": 0.02}
     request = replace(request_from(options), words=Words("images"))
-    whole = Multilabel.of(Analysis(load([Source("p.csv", Path(save(table())))]), request))
+    whole = analyse(load([Source("p.csv", Path(save(table())))]), request)
     assert "Each image can have" in as_text(explain.story(whole))
     assert "Recall, micro" not in as_text([multilabel.answer(whole)])

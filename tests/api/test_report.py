@@ -1,5 +1,6 @@
 """`metrics.report` and `metrics.check` against their commands, on files and on frames."""
 
+import inspect
 import json
 import subprocess
 import sys
@@ -14,18 +15,20 @@ from sklearn.metrics import roc_auc_score
 
 import metrics
 from metrics import cli
-from metrics.api.keywords import ReadingOptions, ReportOptions
 from metrics.core.option_names import as_flag
 
 KINDS = [pd.DataFrame, pl.from_pandas, pa.Table.from_pandas]
 
 
 def test_the_keywords_are_the_commands_options():
+    def keywords(function):
+        return set(inspect.signature(function).parameters) - {"source"}
+
     def options(command):
         return {each.name for each in command.params} - {"files", "as_json"}
 
-    assert set(ReportOptions.__annotations__) == options(cli.report)
-    assert {*ReadingOptions.__annotations__, "against", "margin"} == options(cli.check)
+    assert keywords(metrics.report) == options(cli.report)
+    assert keywords(metrics.check) == options(cli.check)
 
 
 def test_evaluating_loads_no_view_and_no_slow_library():

@@ -14,9 +14,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from metrics.analysis.analysis import Analysis
+from metrics.analysis import analyse
 from metrics.analysis.compare import ModelComparison
-from metrics.analysis.request import GoalOptions, Group, Request, Words, with_entry
+from metrics.analysis.request import GoalOptions, Group, Request, Words
 from metrics.reading.dataset import Source, load
 from metrics.samples import SAMPLES
 from metrics.views import comparison, decision, groups, multiclass
@@ -96,7 +96,7 @@ class Walk:
 
     @property
     def analysis(self):
-        whole = Analysis(TABLES[self.data], self.request)
+        whole = analyse(TABLES[self.data], self.request)
         return whole.in_group if self.at == "Explore" else whole
 
     def note_place(self):
@@ -213,7 +213,7 @@ class Walk:
         for _ in drag(self.page, "matched-slider", [self.random.uniform(0.2, 0.8)]):
             held = int(self.page.get_by_test_id("matched-sentence").inner_text().split()[4])
         if held != before:
-            self.edit(contest=replace(self.request.contest, target=held))
+            self.edit(compare=replace(self.request.compare, target=held))
 
     def open_group(self):
         name = self.random.choice(self.analysis.grouping("region").names)
@@ -231,7 +231,7 @@ class Walk:
         analysis = self.analysis
         press(self.page, "Pin to compare" if analysis.pin is None else "Unpin")
         pin = analysis.threshold if analysis.pin is None else None
-        self.edit(pins=with_entry(self.request.pins, analysis.scope, pin))
+        self.edit(pin=self.request.pin.set(analysis.scope, pin))
 
     def type_word(self):
         word = self.random.choice(["parcel", "visit", "claim"])
@@ -241,12 +241,12 @@ class Walk:
         self.edit(words=replace(self.request.words, case=word))
 
     def type_limit(self):
-        aim, percent = self.request.aim or GoalOptions("f1"), self.random.randrange(50, 96)
+        aim, percent = self.request.goal or GoalOptions("f1"), self.random.randrange(50, 96)
         field = self.page.get_by_label("Recall at least")
         if not aim.limits.given():
             self.page.get_by_text("Limits", exact=True).click()
         type_in(field, str(percent))
-        self.edit(aim=replace(aim, limits=replace(aim.limits, min_recall=percent / 100)))
+        self.edit(goal=replace(aim, limits=replace(aim.limits, min_recall=percent / 100)))
 
     def is_advice_new(self):
         analysis = self.analysis
@@ -256,7 +256,7 @@ class Walk:
         analysis = self.analysis
         threshold = analysis.choice.chosen.threshold
         press(self.page, f"Use {threshold_text(threshold)} on every page")
-        self.edit(aim=self.request.aim or GoalOptions("f1"))
+        self.edit(goal=self.request.goal or GoalOptions("f1"))
         self.request = self.request.at_threshold(analysis.scope, threshold)
 
     def download_report(self):
@@ -324,7 +324,7 @@ class Walk:
         if analysis.predictions.is_binary:
             self.slider_is_at("explain-slider", analysis)
             self.says("Pin to compare" if analysis.pin is None else "Unpin")
-            if self.request.aim:
+            if self.request.goal:
                 self.says(decision.in_plain_words(analysis).text)
 
     def check_decide(self, analysis):

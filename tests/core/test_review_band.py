@@ -8,8 +8,8 @@ import pytest
 from scipy.special import expit
 
 import metrics
-from metrics.analysis.analysis import Analysis
-from metrics.analysis.request import Request
+from metrics.analysis import analyse
+from metrics.analysis.from_options import request_from
 from metrics.reading.dataset import Source, load
 
 
@@ -85,7 +85,9 @@ def test_the_json_and_the_decisions_have_three_outcomes(report, write, rows):
     for name, ratio in found["likelihood_ratios"].items():
         assert ratio["low"] < ratio["value"] == pytest.approx(shares[name][1] / shares[name][0])
 
-    analysis = Analysis(load([Source("a.csv", path)]), Request(threshold=0.6, clear_below=0.2))
+    analysis = analyse(
+        load([Source("a.csv", path)]), request_from({"threshold": 0.6, "clear_below": 0.2})
+    )
     decided = analysis.decisions().to_pandas()
     assert decided.decision.tolist() == band.tolist()
     assert decided.flagged.tolist() == (band == "flagged").tolist()

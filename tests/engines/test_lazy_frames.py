@@ -12,7 +12,7 @@ from pytest import approx
 from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
 
 import metrics
-from metrics.analysis.analysis import Analysis
+from metrics.analysis import analyse
 from metrics.analysis.request import Group
 from metrics.core.curves import model_stops
 from metrics.core.messages import FileChangedError
@@ -177,11 +177,11 @@ def test_a_threshold_typed_later_is_counted_in_all_rows_and_in_a_group(
     monkeypatch.setattr(engine_table, "MOST_CELLS", 200)
     first = metrics.report(lazy(rows), positive="fraud")._analysis
     request = first.request.at_threshold(first.scope, 0.31234)
-    assert Analysis(first.dataset, request).result.confusion.tolist() == matrix(rows, 0.31234)
-    north = Analysis(first.dataset, replace(request, group=Group("region", "north"))).in_group
+    assert analyse(first.dataset, request).result.confusion.tolist() == matrix(rows, 0.31234)
+    north = analyse(first.dataset, replace(request, group=Group("region", "north"))).in_group
     own = rows[rows["region"] == "north"]
     assert north.result.confusion.tolist() == matrix(own, 0.31234)
-    again = Analysis(first.dataset, north.request.at_threshold(north.scope, 0.4321)).in_group
+    again = analyse(first.dataset, north.request.at_threshold(north.scope, 0.4321)).in_group
     assert again.result.confusion.tolist() == matrix(own, 0.4321)
 
 

@@ -10,6 +10,7 @@ from metrics.core.messages import FileChangedError
 from metrics.reading.dataset import Source
 from metrics.reading.engines import routing
 from metrics.saved.loading import loaded
+from metrics.saved.schema import PageState
 from pages.server.upload_store import Data
 from tests.pages.test_pages import PAGES, run
 
@@ -80,10 +81,10 @@ def test_what_needs_the_rows_says_so(file, small_machine):
 
 
 def test_every_page_shows_something_and_no_error(file, small_machine):
-    table, _ = loaded([Source(file.name, file)], {})
+    table, *_ = loaded([Source(file.name, file)], {})
     aim = GoalOptions("cost", costs=(("fn", "amount"), ("fp", "5")))
-    request = Request(aim=aim, by=("region",), is_scanning=True)
+    request = Request(goal=aim, by=("region",))
     for page in PAGES:
-        app = run(page, Data("test", file.name, table, request))
+        app = run(page, Data("test", file.name, table, request, PageState(is_scanning=True)))
         assert not app.exception, (page, app.exception[0].stack_trace)
         assert "DuckDB" in "".join(each.proto.body for each in app.get("html"))

@@ -10,9 +10,10 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from app import PAGES as PAGES_FOLDER
-from metrics.analysis.request import GoalOptions, Request
+from metrics.analysis.request import GoalOptions, Overridable, Request
 from metrics.reading.dataset import ReadOptions, Source, interpret, load
 from metrics.samples import SAMPLES
+from metrics.saved.schema import PageState
 from pages.server.tab import Tab
 from pages.server.upload_store import Data, UploadStore
 from pages.widgets.header import why_gone
@@ -62,10 +63,11 @@ def run(page, data=None):
 def test_every_page_shows_something_and_no_error(name):
     read_options = ReadOptions(count="count") if name == "counts" else ReadOptions()
     table = load([Source("file.csv", FILES[name])])
-    for shown in [None, *interpret(table, read_options).predictions.classes[2:3]]:
-        request = Request(read_options, shown_class=shown, aim=GoalOptions("f1"), is_scanning=True)
+    classes = () if name == "moderation" else interpret(table, read_options).predictions.classes
+    for shown in [None, *classes[2:3]]:
+        request = Request(read_options, shown_class=shown, goal=GoalOptions("f1"))
         for page in PAGES:
-            app = run(page, Data("test", "file.csv", table, request))
+            app = run(page, Data("test", "file.csv", table, request, PageState(is_scanning=True)))
             assert not app.exception, (page, app.exception[0].stack_trace)
             assert 'data-testid="reading"' in "".join(each.proto.body for each in app.get("html"))
 
@@ -103,7 +105,7 @@ def test_an_upload_is_kept_for_twelve_hours_after_its_last_use_and_its_request_l
         return tab.analysis() is not None
 
     drop_file()
-    tab.edit(threshold=0.2)
+    tab.edit(threshold=Overridable(0.2))
     assert is_open_after(11.9)
     tab.touch()
     assert is_open_after(23.8)

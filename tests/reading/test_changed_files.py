@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from metrics.analysis.analysis import Analysis
+from metrics.analysis import analyse
 from metrics.analysis.request import Request
 from metrics.analysis.results import evaluation_of
 from metrics.core.messages import FileChangedError
@@ -62,7 +62,7 @@ def test_changed_parquet_is_never_mixed_with_old_results(write, change, in_folde
     path = write(parquet(), "p.parquet")
     given = path.parent if in_folder else path
     table = opened(given)
-    analysis = Analysis(table, Request())
+    analysis = analyse(table, Request())
     assert not table.has_changed
     change(path)
     assert table.has_changed
@@ -98,7 +98,7 @@ def test_text_stays_as_it_was_read(write, change, in_folder):
     change(path)
     assert table.has_changed
     assert table.files[0].sha256 == sha256(content).hexdigest()
-    assert Analysis(table, Request()).dataset.rows()["region"].to_pylist() == REGIONS
+    assert analyse(table, Request()).dataset.rows()["region"].to_pylist() == REGIONS
 
 
 @pytest.mark.parametrize("content", [CSV, parquet()], ids=["csv", "parquet"])
@@ -111,7 +111,7 @@ def test_a_folder_is_the_data_files_that_it_held(write, tmp_path, content):
     write(content, "part-2")
     assert table.has_changed
     assert table.files[0].sha256 == sha256(b"run 7" + content * 2).hexdigest()
-    assert Analysis(table, Request()).dataset.rows()["region"].to_pylist() == REGIONS * 2
+    assert analyse(table, Request()).dataset.rows()["region"].to_pylist() == REGIONS * 2
 
 
 def test_uploads_and_streams_never_change():

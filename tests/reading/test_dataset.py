@@ -6,12 +6,11 @@ import subprocess
 import sys
 from dataclasses import fields, replace
 
-import click
 import numpy as np
 import pandas as pd
 import pytest
 
-from metrics.cli.options import reading_options
+from metrics.analysis.options import ReadKeywords, options_of
 from metrics.core.messages import InputError
 from metrics.reading.dataset import (
     ReadOptions,
@@ -114,9 +113,9 @@ def test_stacked_models_list_one_row_for_each_case():
     assert dataset.other_columns == ["id"]
 
 
-def test_every_choice_is_an_option():
-    command = click.command()(reading_options(lambda **options: None))
-    assert {each.name for each in fields(ReadOptions)} <= {each.name for each in command.params}
+def test_the_read_options_are_those_of_the_table():
+    declared = options_of(ReadKeywords).keys() - {"no_score", "no_predicted"}
+    assert {each.name for each in fields(ReadOptions)} == declared
 
 
 def test_a_plain_file_needs_no_slow_import(write, pytestconfig):

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from metrics.analysis.analysis import Analysis
-from metrics.analysis.request import Request
+from metrics.analysis import analyse
+from metrics.analysis.request import Overridable, Request
 from metrics.reading.dataset import Source, load
 from metrics.reading.options import ReadOptions
 
@@ -21,8 +21,10 @@ def decided(*files, threshold=0.5, show=None, of=None, **read_options):
         else Source(f"{name}.parquet", file)
         for name, file in zip("abc", files, strict=False)
     ]
-    request = Request(ReadOptions(**read_options), model=of, shown_class=show, threshold=threshold)
-    return Analysis(load(sources), request).decisions().to_pydict()
+    request = Request(
+        ReadOptions(**read_options), model=of, shown_class=show, threshold=Overridable(threshold)
+    )
+    return analyse(load(sources), request).decisions().to_pydict()
 
 
 def parquet(**columns):

@@ -11,8 +11,8 @@ from scipy.special import expit, softmax
 from sklearn.metrics import accuracy_score, brier_score_loss, roc_auc_score
 
 import metrics
-from metrics.analysis.analysis import Analysis
-from metrics.analysis.options import request_from
+from metrics.analysis import analyse
+from metrics.analysis.from_options import request_from
 from metrics.analysis.results import evaluation_of
 from metrics.reading.dataset import Source, load
 
@@ -118,7 +118,7 @@ def both_ways(layout, extra, for_file, for_python):
     table = load([Source("p.csv", frame.to_csv(index=False).encode())])
     request = request_from({"truth": "y_true", "score": tuple(scores)} | options | for_file)
     keywords = {"y_true": truth, "y_score": y_score, "y_pred": labels} | options | for_python
-    return lambda: Analysis(table, request), keywords
+    return lambda: analyse(table, request), keywords
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -6,8 +6,8 @@ import pytest
 from sklearn.metrics import accuracy_score, roc_auc_score
 
 from metrics import InputError, Question, evaluate
-from metrics.analysis.analysis import Analysis
-from metrics.analysis.options import request_from
+from metrics.analysis import analyse
+from metrics.analysis.from_options import request_from
 from metrics.reading.dataset import Source, load
 
 ROWS = np.arange(120)
@@ -139,5 +139,5 @@ def test_models_are_judged_on_the_rows_that_all_answered(two):
 def test_rows_that_are_left_out_still_get_decisions(two):
     frame = pd.DataFrame({"y_true": np.where(SOME, -100, two.y), "probability": 100 * two.p})
     table = load([Source("p.csv", frame.to_csv(index=False).encode())])
-    flags = Analysis(table, request_from({})).decisions()["flagged"]
+    flags = analyse(table, request_from({})).decisions()["flagged"]
     assert flags.to_pylist() == two.label.tolist()

@@ -7,9 +7,9 @@ from scipy.special import expit, softmax
 from sklearn.metrics import accuracy_score, confusion_matrix, log_loss, roc_auc_score
 
 import metrics
-from metrics.analysis.analysis import Analysis
-from metrics.analysis.request import Request
-from metrics.reading.dataset import ReadOptions, Source, load
+from metrics.analysis import analyse
+from metrics.analysis.from_options import request_from
+from metrics.reading.dataset import Source, load
 
 HOW = pytest.mark.parametrize("how", ["mean", "max"])
 
@@ -33,7 +33,7 @@ def scans():
 
 def analysis(rows, how, **request):
     table = load([Source("scans.csv", rows.to_csv(index=False).encode())])
-    return Analysis(table, Request(ReadOptions(per_subject=how), **request))
+    return analyse(table, request_from({"per_subject": how, **request}))
 
 
 def pooled(scans, how, **more):

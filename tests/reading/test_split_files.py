@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from metrics.analysis.analysis import Analysis
-from metrics.analysis.request import Request
+from metrics.analysis import analyse
+from metrics.analysis.from_options import request_from
 from metrics.reading.dataset import Source, load
 
 AT = np.arange(120)
@@ -206,6 +206,6 @@ def test_counts_in_parts(read, put, two, parts):
 def test_uploads_get_a_decision_in_every_row(two, parts):
     files = zip(("valid.csv", "test.csv"), parts, strict=True)
     table = load([Source(name, rows.to_csv(index=False).encode()) for name, rows in files])
-    decided = Analysis(table, Request(threshold=0.3)).decisions()
+    decided = analyse(table, request_from({"threshold": 0.3})).decisions()
     assert decided["flagged"].to_pylist() == (two.p >= 0.3).tolist()
     assert decided["split"].to_pylist() == ["valid"] * 60 + ["test"] * 60

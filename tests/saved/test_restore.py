@@ -11,12 +11,13 @@ import pandas as pd
 import pytest
 from scipy.special import expit, softmax
 
-from metrics.analysis.analysis import Analysis
+from metrics.analysis import analyse
 from metrics.analysis.request import (
     CompareOptions,
     GoalOptions,
     Group,
     Includes,
+    Overridable,
     Request,
     Scope,
     Words,
@@ -24,8 +25,9 @@ from metrics.analysis.request import (
 from metrics.core.objective import Limits
 from metrics.reading.dataset import Source, load
 from metrics.samples import SAMPLES
-from metrics.saved.format import parse_saved
-from metrics.saved.restore import restored, saved_from
+from metrics.saved.format import parse_saved, to_bytes
+from metrics.saved.restore import restored
+from metrics.saved.save import saved_from
 from metrics.views.findings import applicable
 from metrics.views.report import html_report
 
@@ -83,24 +85,29 @@ def test_all_that_was_set_on_the_page_survives():
     request = Request(
         model="new_score",
         group=group,
-        thresholds=((scope, 0.31), (Scope("old_score"), 0.2), (replace(scope, group=group), 0.4)),
-        pins=((scope, 0.5),),
-        aim=GoalOptions(
+        threshold=Overridable()
+        .set(scope, 0.31)
+        .set(Scope("old_score"), 0.2)
+        .set(replace(scope, group=group), 0.4),
+        pin=Overridable().set(scope, 0.5),
+        goal=GoalOptions(
             "cost", limits=Limits(min_recall=0.7), max_share=0.4, costs=(("fn", "amount"),)
         ),
         by=("shop",),
-        contest=CompareOptions("recall", 120, ("old_score", "new_score")),
-        real_rates=(("fraud", 0.01),),
-        words=Words("Überweisung", positives=(("fraud", "=evil"),), scale=5_000, remarks="a\nb"),
+        compare=CompareOptions("recall", 120, ("old_score", "new_score")),
+        real_rate=Overridable().set("fraud", 0.01),
+        words=Words(
+            "Überweisung", Overridable().set("fraud", "=evil"), scale=5_000, remarks="a\nb"
+        ),
         includes=Includes(choice=False, groups=True),
     )
-    analysis = Analysis(table, request)
-    content = saved_from(analysis).to_bytes()
+    analysis = analyse(table, request)
+    content = to_bytes(saved_from(analysis))
     again = restored(parse_saved(content, ""), table)
     assert again == replace(request, reading=analysis.dataset.roles)
     assert "Überweisung".encode() in content
-    assert html_report(Analysis(table, again)).count("Findings") == 1
-    assert applicable(Analysis(table, again)) == applicable(analysis)
+    assert html_report(analyse(table, again)).count("Findings") == 1
+    assert applicable(analyse(table, again)) == applicable(analysis)
 
 
 def three_classes():
@@ -252,8 +259,8 @@ def test_every_released_format_opens_whole(cutline, path):
     """These files are never made again. Each is of the example in its name."""
     content, data = json.loads(path.read_bytes()), SAMPLES[path.stem.partition("-")[2]].path
     table = load([Source(data.name, data)])
-    analysis = Analysis(table, restored(parse_saved(path.read_bytes(), path.name), table))
-    again = json.loads(saved_from(analysis).to_bytes())
+    saved = parse_saved(path.read_bytes(), path.name)
+    again = json.loads(to_bytes(saved_from(analyse(table, restored(saved, table)), saved.page)))
     assert again["request"] == content["request"]
     for old, new in zip(
         *(each.get("labels", {"": each}).values() for each in (content, again)), strict=True

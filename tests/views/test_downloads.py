@@ -5,7 +5,7 @@ from itertools import cycle, islice
 import pyarrow as pa
 import pytest
 
-from metrics.analysis.analysis import Analysis
+from metrics.analysis import analyse
 from metrics.analysis.request import Request
 from metrics.reading.dataset import Source, load
 from metrics.views.cases import safe_csv
@@ -32,7 +32,7 @@ def test_text_that_a_spreadsheet_would_run_stays_text():
 
 def test_decisions_line_up_with_the_file_when_rows_were_left_out():
     table = load([Source("p.csv", b"y_true,y_score,flagged\n1,.9,a\n0,,b\n0,.1,c\n")])
-    decided = Analysis(table, Request()).decisions().to_pydict()
+    decided = analyse(table, Request()).decisions().to_pydict()
     assert (decided["flagged"], decided["cutline_flagged"]) == (["a", "b", "c"], [1, None, 0])
 
 

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import metrics
-from metrics.analysis.analysis import Analysis
+from metrics.analysis import analyse
 from metrics.analysis.compare import ModelComparison
-from metrics.analysis.options import request_from
+from metrics.analysis.from_options import request_from
 from metrics.analysis.request import Scope
 from metrics.reading.dataset import Source, load
 from metrics.views import comparison, decision, groups
@@ -18,7 +18,7 @@ from metrics.views.terminal import as_text
 
 def analysis_of(table, **options):
     content = pd.DataFrame(table).to_csv(index=False).encode()
-    return Analysis(load([Source("file.csv", content)]), request_from(options))
+    return analyse(load([Source("file.csv", content)]), request_from(options))
 
 
 def cases(*kinds):
@@ -206,7 +206,7 @@ def test_the_model_on_show_does_not_change_a_comparison():
     request = analysis.request.for_the_page().at_threshold(Scope("y_score"), 0.2)
     first, second = (
         ModelComparison(
-            Analysis(analysis.dataset, replace(request, model=name))
+            analyse(analysis.dataset, replace(request, model=name))
         ).comparison.to_dict()
         for name in ("y_score", "new_score")
     )

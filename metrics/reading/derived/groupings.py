@@ -68,10 +68,11 @@ def _may_make_groups(column: Column) -> bool:
 
 def likely_group_column(dataset: Dataset) -> str | None:
     """The first other column with a handful of values in its first rows, or else a measurement."""
+    if not (sampled := [dataset.sampled(name, "by") for name in dataset.columns_to_try]):
+        return None
     rows = dataset.rows(
         dataset.predictions.positions(np.arange(min(len(dataset.predictions.truth), 2_000)))
     )
-    sampled = [dataset.sampled(name, "by") for name in dataset.other_columns]
     plain = [
         each
         for each in sampled

@@ -1,26 +1,19 @@
 """A dataset whose rows are an engine's counts, and what to ask the engine for."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import pyarrow as pa
 
 from ...core.arrays import Floats, Ints
 from ...core.groups import Grouping
 from ...core.messages import InputError
-from ..dataset import Dataset, ParsedFiles
+from ..dataset import Dataset, Extent, Needs, ParsedFiles
 from ..derived.groupings import in_ranges
 from ..options import ReadOptions
 from ..table.grid import Grid, Progress
 from ..table.numerals import read_numbers
-
-
-class Needs(NamedTuple):
-    thresholds: frozenset[float] = frozenset()  # at which the counts must be exact
-    costs: frozenset[str] = frozenset()  # as given: numbers, or the names of columns
-    column: str | None = None  # to group by
 
 
 def needs_rows(what: str, remedy: str) -> InputError:
@@ -40,6 +33,8 @@ class CountingTable(ParsedFiles, ABC):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Counted(Dataset):
+    """Each row of its predictions is a bin of scores, with the number of cases in it."""
+
     table: CountingTable
     engine: str
     read_options: ReadOptions  # as they were given
@@ -49,35 +44,48 @@ class Counted(Dataset):
     edges: tuple[float, ...] = ()  # where the column grouped by was counted in ranges
 
     @property
-    def grouped_by(self) -> str | None:
+    def extent(self) -> Extent:
+        return super().extent._replace(engine=self.engine)
+
+    @property
+    def counted_by(self) -> str | None:
         return self.asked.column
 
     def meets(self, needs: Needs) -> bool:
         bins = self.predictions.models[0].bins
         is_exact = not bins or all(bins.ranges.split_by(at) is None for at in needs.thresholds)
-        return is_exact and needs.costs <= self.asked.costs and needs.column == self.grouped_by
+        return is_exact and needs.costs <= self.asked.costs and needs.column == self.counted_by
 
     def meeting(self, needs: Needs) -> Dataset:
-        """These counts if they will do, and otherwise new ones."""
         if self.meets(needs):
             return self
         return self.table.counted(self.read_options, needs).of_part(self.design.reported_on)
 
+    def by_column(self, column: str, needs: Callable[[], Needs]) -> Dataset:
+        return self if column == self.counted_by else self.meeting(needs())
+
+    @property
+    def columns_to_try(self) -> Sequence[str]:
+        return ()  # each would cost a scan
+
+    def require_rows(self, what: str, remedy: str) -> None:
+        raise needs_rows(what, remedy)
+
     def ranges(self, column: str) -> Grouping | None:
-        if not self.edges or self.sampled(column, "by").name != self.grouped_by:
+        if not self.edges or self.sampled(column, "by").name != self.counted_by:
             return None
 
         def group() -> Grouping:
-            numbers = read_numbers(self.counts, [self._existing(column, "by")], None)[:, 0]
+            numbers = read_numbers(self.counts, [self.column_name(column, "by")], None)[:, 0]
             return in_ranges(column, self._of_rows(numbers), self.edges)
 
         return self.predictions.remember("ranges", column, group)
 
     def column(self, name: str, role: str) -> pa.ChunkedArray:
-        return self.counts.column(self._existing(name, role), self.predictions.source_rows)
+        return self.counts.column(self.column_name(name, role), self.predictions.source_rows)
 
     def numbers(self, name: str, role: str) -> Floats:
-        self._existing(name, role)
+        self.column_name(name, role)
         return self._of_rows(self.costs[name])
 
     def where(self, row: int) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from ...core.evaluation import auc_bound
 from ...core.messages import COUNTED_IN_ENGINE, InputError, Note, quoted
 from ...core.predictions import Predictions
-from ..dataset import Dataset, dataset_of
+from ..dataset import Dataset, Needs, dataset_of
 from ..derived.costs import typed_amount
 from ..roles.layout import Layout
 from ..table.columns import find_columns
@@ -20,7 +20,7 @@ from ..table.numerals import read_numbers
 from .binning import AUC_BOUND, Binning, Scale, Top
 from .cell_reading import Read, read_cells, saved_cuts, split_candidates, with_spread
 from .countable import model_column, of_one_model
-from .counted import Counted, CountingTable, Needs
+from .counted import Counted, CountingTable
 from .engine import Engine
 from .query import Cells, Plan, State, count_cells
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...core.messages import FileChangedError, InputError, quoted
-from ..dataset import FileRecord, Source, load
+from ..dataset import FileRecord, Needs, Source, load
 from ..derived.groupings import grouping, range_edges
 from ..encode.splits import in_one_spelling
 from ..options import ReadOptions
@@ -19,7 +19,7 @@ from ..table.grid import MemoryGrid, Progress, no_progress
 from ..table.label_columns import read_labels
 from .binning import Binning, Scale
 from .countable import check_ids, check_layout
-from .counted import Counted, CountingTable, Needs
+from .counted import Counted, CountingTable
 from .counting import Count, count, first_plan
 from .engine import Engine
 from .query import Plan, State, count_cells, key_of
