@@ -14,7 +14,8 @@ from ..core.memo import Memo
 from ..core.messages import FileChangedError, InputError, Note, Question, encodable, listed, quoted
 from ..core.option_names import option
 from ..core.predictions import MAX_MODELS
-from .formats.sources import FileRecord, Source, codec_of, decoding, read_source
+from .formats.sources import FileRecord, Source, read_source
+from .formats.text_files import codec_of, decoding
 from .joins.files import join, side_by_side, stack_splits
 from .options import ReadOptions
 from .roles.guessing import find_layout

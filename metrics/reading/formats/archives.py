@@ -10,7 +10,8 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from ...core.messages import InputError, Note, listed, quoted
-from ..table.grid import MAX_ZIP_FILES, MAX_ZIP_TABLES, Allowance, Sheets
+from ..table.grid import Sheets
+from .faults import MAX_ZIP_FILES, MAX_ZIP_TABLES, Allowance
 from .fingerprints import is_hidden
 from .lakehouse import refusal, table_among
 from .numpy_files import Array, read_arrays

@@ -18,7 +18,9 @@ from ...core.messages import InputError, quoted
 from ..table.buffers import to_indices
 from ..table.grid import Grid
 from ..table.names import Name
-from .table_bounds import HEAD_ROWS, Header, Row, body_grid, find_header, is_numeric
+from .body import body_grid
+from .faults import FORMATS
+from .header import HEAD_ROWS, Header, Row, find_header, is_numeric
 
 _ONE_COLUMN = "\x1f"
 # In order of preference: commas also turn up inside numbers, and spaces inside labels.
@@ -29,7 +31,6 @@ _EDGE = rb"[^,;|\t \r\n]"  # whatever cannot stand beside a quoted value
 _DOUBLED = rb'[^"]*+(?:""[^"]*+)*'
 _BACKSLASHED = rb'[^"\\]*+(?:\\[\s\S][^"\\]*+)*'
 
-FORMATS = "Save it as CSV, Parquet, xlsx or JSON."
 _HEAD_BYTES = 1 << 20
 _MOST_MENDED_ROWS = 20_000  # past this, it is cheaper to write every row again
 _END = "\0"  # no text holds it; it goes missing when a quote is never closed

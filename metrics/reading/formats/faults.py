@@ -1,9 +1,48 @@
-"""A parser's failure as one plain message."""
+"""Why a file is refused: it is over a limit, or its parser fails."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ...core.messages import InputError, quoted
+
+MAX_BYTES = 1 << 30
+MAX_COLUMNS = 5_000
+MAX_JSON_DEPTH = 32
+MAX_ZIP_FILES = 10_000  # that hold tables, parts of one, or arrays
+MAX_ZIP_TABLES = 100
+MAX_UPLOAD_ROWS = 200_000_000  # Parquet can describe billions of rows in a few bytes
+# A sheet is held as its filled rows by its filled columns. A workbook may take this many such
+# cells, and so many more for each value that its file spells out.
+MAX_SHEET_CELLS, SHEET_CELLS_EACH = 5_000_000, 20
+
+FORMATS = "Save it as CSV, Parquet, xlsx or JSON."
+
+
+def check_size(name: str, size: int, state: str = "") -> None:
+    if size > MAX_BYTES:
+        raise InputError(
+            f"{quoted(name)} is over 1 GB{state}, the limit for uploads and compressed files. "
+            "Save it as Parquet or plain CSV and open it by path: cutline serve FILE."
+        )
+
+
+def check_width(name: str, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"{quoted(name)} has over {MAX_COLUMNS:,} columns, the limit. Save one row per case, "
+            "with only the truth, the predictions and the columns to group by."
+        )
+
+
+class Allowance:
+    """One limit for all that a file unpacks to, however its layers are nested."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._spent = name, 0
+
+    def spend(self, size: int) -> None:
+        self._spent += size
+        check_size(self._name, self._spent, " once decompressed")
 
 
 @contextmanager

@@ -11,9 +11,10 @@ import pyarrow as pa
 from ...core.arrays import Ints
 from ...core.messages import InputError, encodable, quoted
 from ..table.buffers import take_rows, whole
-from ..table.grid import Grid, check_width, row_by_position
+from ..table.grid import Grid, row_by_position
 from ..table.names import unique_names
 from .arrow_types import column_paths, plain_column, without_views
+from .faults import check_width
 
 
 @runtime_checkable

@@ -12,8 +12,9 @@ import pyarrow as pa
 
 from ...core.messages import InputError, quoted
 from ...core.predictions import MAX_MODELS
-from ..table.grid import MAX_COLUMNS, MAX_JSON_DEPTH, Grid, MemoryGrid, check_width
+from ..table.grid import Grid, MemoryGrid
 from ..table.names import OUTCOME, SCORE, TRUTH, Name, unique_names
+from .faults import MAX_COLUMNS, MAX_JSON_DEPTH, check_width
 
 _NESTED = (dict, list)
 # Of lists of objects: a log may hold one for each token, and each item makes columns.

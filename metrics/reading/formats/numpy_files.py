@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from ...core.messages import InputError, Note, quoted
 from ...core.predictions import MAX_CLASSES
 from ..table.buffers import from_numpy
-from ..table.grid import Grid, MemoryGrid, Sheets, check_width
+from ..table.grid import Grid, MemoryGrid, Sheets
 from ..table.labels import class_name
 from ..table.names import OUTCOME, TRUTH, Name, unique_names
+from .faults import check_width
 
 _CLASS_WORDS = {"class", "classes", "label", "labels", "target", "categories", "name", "names"}
 _MOST_SPLIT = 200  # a wider matrix holds scores or features, and stays one column

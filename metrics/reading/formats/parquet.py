@@ -15,19 +15,11 @@ import pyarrow.parquet as pq
 from ...core.arrays import Ints
 from ...core.messages import InputError, quoted
 from ..table.buffers import stacked, take_rows, to_indices
-from ..table.grid import (
-    MAX_UPLOAD_ROWS,
-    SAMPLE_ROWS,
-    Grid,
-    check_size,
-    check_width,
-    row_by_position,
-    sample_rows,
-)
+from ..table.grid import SAMPLE_ROWS, Grid, row_by_position, sample_rows
 from ..table.names import unique_names
 from ..table.numerals import is_text
 from .arrow_types import column_paths, plain_column, without_views
-from .faults import plain_faults
+from .faults import MAX_UPLOAD_ROWS, check_size, check_width, plain_faults
 from .fingerprints import Stamp
 from .partitions import constant, lacking
 

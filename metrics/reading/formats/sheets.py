@@ -22,9 +22,11 @@ from numpy.typing import NDArray
 
 from ...core.arrays import Ints
 from ...core.messages import InputError, quoted
-from ..table.grid import MAX_SHEET_CELLS, SHEET_CELLS_EACH, Grid
+from ..table.grid import Grid
 from ..table.names import Name, unique_names
-from .table_bounds import HEAD_ROWS, TOTAL, body_grid, find_header
+from .body import TOTAL, body_grid
+from .faults import MAX_SHEET_CELLS, SHEET_CELLS_EACH
+from .header import HEAD_ROWS, find_header
 
 Merge = tuple[tuple[int, int], tuple[int, int]]  # the first and last (row, column), from 0
 

@@ -1,29 +1,21 @@
 """A file's bytes, recognised by their content and handed to the reader of that format."""
 
-import codecs
 import gzip
 import io
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path, PurePath
 from typing import BinaryIO
 
-from bs4.dammit import UnicodeDammit
-
 from ...core.messages import InputError, encodable, quoted
-from ...core.option_names import option
-from ..table.grid import Allowance, Sheets, check_size
-from .delimited import FORMATS, read_delimited
-from .faults import plain_faults
+from ..table.grid import Sheets
+from .faults import FORMATS, Allowance, check_size, plain_faults
 from .fingerprints import Digest, Snapshot, Stamp, hashed_when_asked, hashing
 from .frames import Frame, FrameGrid
-from .json_tables import read_json
 from .lakehouse import DELTA, DELTA_LOG, refusal, table_at
 from .partitions import is_part, partitions_of, stack_parts
+from .text_files import read_text
 
 # Every reader but that of text is imported when needed: their libraries are slow to load.
 
@@ -38,16 +30,6 @@ _GZIP, _PARQUET, _NUMPY, _OLE = b"\x1f\x8b", b"PAR1", b"\x93NUMPY", b"\xd0\xcf\x
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")  # the second is empty
 
 Content = bytes | Path | BinaryIO | Frame
-
-__all__ = ["FORMATS", "codec_of", "decoding", "read_text"]
-
-# After a byte-order mark, the first that fits. A statistical guess garbles short UTF-8 files.
-ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
-_JSON_START = re.compile(rb'\s*(\{\s*"|\[\s*\{)')
-_JSON_NAME = re.compile(r"\.(json|jsonl|ndjson)(\.gz)?$", re.IGNORECASE)
-
-# Text may lie in a folder, a zip or a gzip, and none of those need know of encodings.
-_decoding: ContextVar[tuple[str | None, list[str]]] = ContextVar("decoding")
 
 
 @dataclass(frozen=True)
@@ -225,55 +207,3 @@ def _decompress(content: bytes, allowance: Allowance) -> bytes:
             allowance.spend(len(block))
             unpacked.write(block)
     return unpacked.getvalue()
-
-
-@contextmanager
-def decoding(encoding: str | None) -> Iterator[list[str]]:
-    """Text read within is in this encoding. Gives a list of those used, other than UTF-8."""
-    used: list[str] = []
-    token = _decoding.set((codec_of(encoding), used))
-    try:
-        yield used
-    finally:
-        _decoding.reset(token)
-
-
-def codec_of(encoding: str | None) -> str | None:
-    """
-    >>> codec_of("Windows-1251"), codec_of("UTF8"), codec_of(None)
-    ('cp1251', 'utf-8', None)
-    """
-    if encoding is None:
-        return None
-    try:
-        "".encode(encoding)  # unlike a lookup, this also refuses codecs such as base64
-    except (LookupError, ValueError):
-        raise InputError(
-            f"There is no encoding {quoted(encoding)}. Give {option('encoding')} a name such as "
-            "utf-8, windows-1251, shift_jis or gbk."
-        ) from None
-    return codecs.lookup(encoding).name.removesuffix("-sig")
-
-
-def read_text(name: str, content: bytes) -> Sheets:
-    if content in (b"", codecs.BOM_UTF8):
-        raise InputError(f"{quoted(name)} is empty. Save one row for each case.")
-    text = _as_utf8(name, content)
-    if _JSON_START.match(text) or (_JSON_NAME.search(name) and text.strip()):
-        return read_json(name, text)
-    return {"": read_delimited(name, text)}
-
-
-def _as_utf8(name: str, content: bytes) -> bytes:
-    stated, used = _decoding.get((None, []))
-    decoded = UnicodeDammit(content, user_encodings=[stated, *ENCODINGS] if stated else ENCODINGS)
-    found = str(decoded.original_encoding)
-    if stated and found not in (stated, decoded.detector.sniffed_encoding):
-        raise InputError(
-            f"{quoted(name)} is not text in {quoted(stated)}. Name another encoding with "
-            f"{option('encoding')}, or leave it out."
-        )
-    if found == "utf-8":
-        return decoded.markup
-    used.append(found)
-    return str(decoded.unicode_markup).encode()

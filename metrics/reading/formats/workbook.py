@@ -7,8 +7,8 @@ import zipfile
 from python_calamine import CalamineWorkbook, SheetTypeEnum
 
 from ...core.messages import InputError, quoted
-from ..table.grid import Sheets, check_size
-from .delimited import FORMATS
+from ..table.grid import Sheets
+from .faults import FORMATS, check_size
 from .sheets import Packed, filled_cells, sheet_grid, without_gaps
 
 _ZIP, _ODS_MANIFEST = b"PK", "META-INF/manifest.xml"

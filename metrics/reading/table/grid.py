@@ -1,4 +1,4 @@
-"""Rows and named columns, wherever they are kept, and the limits on their size."""
+"""Rows and named columns, wherever they are kept, in memory, side by side or stacked."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -9,18 +9,8 @@ import pyarrow as pa
 
 from ...core.arrays import Ints
 from ...core.memo import Memo
-from ...core.messages import InputError, Note, quoted
+from ...core.messages import Note, quoted
 from .buffers import stacked, take_rows
-
-MAX_BYTES = 1 << 30
-MAX_COLUMNS = 5_000
-MAX_JSON_DEPTH = 32
-MAX_ZIP_FILES = 10_000  # that hold tables, parts of one, or arrays
-MAX_ZIP_TABLES = 100
-MAX_UPLOAD_ROWS = 200_000_000  # Parquet can describe billions of rows in a few bytes
-# A sheet is held as its filled rows by its filled columns. A workbook may take this many such
-# cells, and so many more for each value that its file spells out.
-MAX_SHEET_CELLS, SHEET_CELLS_EACH = 5_000_000, 20
 
 SAMPLE_ROWS = 2_000
 
@@ -30,33 +20,6 @@ Progress = Callable[[str, float | None], None]
 
 # Names a row for a message, from its index: "row 7".
 Where = Callable[[int], str]
-
-
-def check_size(name: str, size: int, state: str = "") -> None:
-    if size > MAX_BYTES:
-        raise InputError(
-            f"{quoted(name)} is over 1 GB{state}, the limit for uploads and compressed files. "
-            "Save it as Parquet or plain CSV and open it by path: cutline serve FILE."
-        )
-
-
-def check_width(name: str, columns: int) -> None:
-    if columns > MAX_COLUMNS:
-        raise InputError(
-            f"{quoted(name)} has over {MAX_COLUMNS:,} columns, the limit. Save one row per case, "
-            "with only the truth, the predictions and the columns to group by."
-        )
-
-
-class Allowance:
-    """One limit for all that a file unpacks to, however its layers are nested."""
-
-    def __init__(self, name: str) -> None:
-        self._name, self._spent = name, 0
-
-    def spend(self, size: int) -> None:
-        self._spent += size
-        check_size(self._name, self._spent, " once decompressed")
 
 
 def row_by_position(index: int) -> str:
