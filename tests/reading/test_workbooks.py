@@ -1,5 +1,6 @@
 """xlsx, xls and ods: merged cells, and cells far from the table."""
 
+import datetime
 import io
 import re
 import zipfile
@@ -15,6 +16,7 @@ from metrics.reading.dataset import ReadOptions, Source, load
 # AUC 0.875 and accuracy 0.75: one positive ties with one negative at 0.5.
 ROWS = [["actual", "score"], [1, 0.8], [0, 0.5], [1, 0.5], [0, 0.2]]
 TIES = [pytest.approx((0.75, 0.875))]
+CALCEXT = "urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"
 FORMATTED = object()  # a cell with a style and no value
 
 
@@ -206,6 +208,52 @@ def test_xlsx_cells_without_addresses(read, write):
         content, "xl/worksheets/sheet1.xml", lambda xml: re.sub(rb' r="[AB]?\d"', b"", xml)
     )
     assert read(write(content, "p")).results == TIES
+
+
+def test_strict_xlsx(read, refusal, write):
+    def strict(cells):
+        old, new = (
+            b"schemas.openxmlformats.org/spreadsheetml/2006",
+            b"purl.oclc.org/ooxml/spreadsheetml",
+        )
+        return write(
+            edited(xlsx({"s": cells}), "xl/workbook.xml", lambda xml: xml.replace(old, new)), "p"
+        )
+
+    assert read(strict(at(ROWS))).results == TIES
+    assert "save it as plain xlsx" in refusal(strict(at(ROWS) | {(10**6, 94): "x"}))
+
+
+def test_a_stray_cell_changes_no_value_in_xlsx():
+    """It sends the sheet to another library."""
+    day = datetime.datetime(2020, 1, 2)
+    values = [1, 2.5, 10**20, True, " a ", "#DIV/0!", "=1+1", day, day.replace(hour=3), day.date()]
+    values += [datetime.time(3, 4), datetime.timedelta(hours=30), "a_x000D_b"]
+    cells = at([["id", "value"], *enumerate(values)])
+    plain, strayed = (cells_of(xlsx({"s": cells | more})) for more in ({}, {(10**6, 0): 99}))
+    assert strayed["value"] == [*plain["value"], None]
+
+
+@pytest.mark.parametrize(
+    ("kind", "inner", "expected"),
+    [
+        ('"percentage" office:value="0.250"', "<text:p>25%</text:p>", "0.25"),
+        ('"boolean" office:boolean-value="true"', "<text:p>WAHR</text:p>", "True"),
+        ('"date" office:date-value="2020-01-02T03:04:05"', "", "2020-01-02 03:04:05"),
+        ('"time" office:time-value="PT10H05M00S"', "", "10:05:00"),
+        ('"string" office:string-value="a"', "<text:p>b</text:p>", "a"),
+        ('"string"', '<text:p>a<text:s text:c="2"/>b</text:p><text:p>c</text:p>', "a  b\nc"),
+        ('"string"', "<text:p>a<text:span>b</text:span>c</text:p>", "abc"),
+        ('"string"', "<office:annotation><text:p>b</text:p></office:annotation><text:p>a</text:p>", "a"),
+        (f'"string" xmlns:calcext="{CALCEXT}" calcext:value-type="error"', "<text:p>#N/A</text:p>", None),
+    ],
+)  # fmt: skip
+def test_each_kind_of_value_in_ods(kind, inner, expected):
+    def change(xml):
+        return xml.replace(b'"string"><text:p>HERE</text:p>', f"{kind}>{inner}".encode())
+
+    content = edited(ods({"s": at([["id", "value"], [1, "HERE"]])}), "content.xml", change)
+    assert cells_of(content)["value"] == [expected]
 
 
 @pytest.mark.parametrize("book", [xlsx, ods])

@@ -24,13 +24,6 @@ Parse = Callable[[str, bytes], Sheets]
 ParseParts = Callable[[str, Sequence[tuple[PurePath, bytes]]], Sheets]
 
 
-def is_workbook(archive: ZipFile) -> bool:
-    return any(
-        name in ("mimetype", "[Content_Types].xml") or name.startswith("xl/")
-        for name in archive.namelist()
-    )
-
-
 def read_archive(
     name: str, archive: ZipFile, allowance: Allowance, parse: Parse, parse_parts: ParseParts
 ) -> Sheets:

@@ -13,7 +13,8 @@ MAX_ZIP_TABLES = 100
 MAX_UPLOAD_ROWS = 200_000_000  # Parquet can describe billions of rows in a few bytes
 # A sheet is held as its filled rows by its filled columns. A workbook may take this many such
 # cells, and so many more for each value that its file spells out.
-MAX_SHEET_CELLS, SHEET_CELLS_EACH = 5_000_000, 20
+MAX_SHEET_CELLS = 5_000_000
+SHEET_CELLS_PER_VALUE = 20
 
 FORMATS = "Save it as CSV, Parquet, xlsx or JSON."
 

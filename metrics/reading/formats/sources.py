@@ -156,7 +156,8 @@ def _parse(name: str, content: bytes, allowance: Allowance, *, in_zip: bool = Fa
 def _parse_zip(name: str, content: bytes, allowance: Allowance, *, in_zip: bool) -> Sheets:
     from zipfile import ZipFile
 
-    from .archives import is_workbook, read_archive
+    from .archives import read_archive
+    from .workbook import is_workbook
 
     with ZipFile(io.BytesIO(content)) as archive:
         if is_workbook(archive):
