@@ -212,13 +212,11 @@ def test_xlsx_cells_without_addresses(read, write):
 
 def test_strict_xlsx(read, refusal, write):
     def strict(cells):
-        old, new = (
-            b"schemas.openxmlformats.org/spreadsheetml/2006",
-            b"purl.oclc.org/ooxml/spreadsheetml",
-        )
-        return write(
-            edited(xlsx({"s": cells}), "xl/workbook.xml", lambda xml: xml.replace(old, new)), "p"
-        )
+        def change(xml):
+            usual = rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006"
+            return re.sub(usual, rb"purl.oclc.org/ooxml/\1", xml)
+
+        return write(edited(xlsx({"s": cells}), "xl/workbook.xml", change), "p")
 
     assert read(strict(at(ROWS))).results == TIES
     assert "save it as plain xlsx" in refusal(strict(at(ROWS) | {(10**6, 94): "x"}))

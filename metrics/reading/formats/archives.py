@@ -11,10 +11,10 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from ...core.messages import InputError, Note, listed, quoted
 from ..table.grid import Sheets
-from .faults import MAX_ZIP_FILES, MAX_ZIP_TABLES, Allowance
+from .faults import MAX_ZIP_FILES, MAX_ZIP_TABLES, UnpackBudget
 from .fingerprints import is_hidden
-from .lakehouse import refusal, table_among
-from .numpy_files import Array, read_arrays
+from .lakehouse import lakehouse_among, lakehouse_refusal
+from .numpy_files import NpyArray, read_arrays
 from .partitions import is_named_as_table, is_part
 
 _SHARD = re.compile(r"(.+)-\d+-of-\d+\b")
@@ -25,25 +25,16 @@ ParseParts = Callable[[str, Sequence[tuple[PurePath, bytes]]], Sheets]
 
 
 def read_archive(
-    name: str, archive: ZipFile, allowance: Allowance, parse: Parse, parse_parts: ParseParts
+    name: str, archive: ZipFile, budget: UnpackBudget, parse: Parse, parse_parts: ParseParts
 ) -> Sheets:
-    """Each table is a sheet, named by its path."""
+    """Each table in the zip as a sheet, named by its path.
+
+    `parse` reads one member, and `parse_parts` several that make one table.
+    """
     members = _members(name, archive)
-    arrays, files = [], dict[PurePath, list[PurePath]]()
-    for path, member in members.items():
-        table = _table_of(path)
-        if path.suffix == ".npy":
-            opened = partial(_opened, name, archive, member)
-            arrays.append(
-                Array.of(str(path.with_suffix("")), member.file_size, opened, allowance.spend)
-            )
-        elif table is None or member.file_size:  # Spark leaves empty parts
-            allowance.spend(member.file_size)
-            files.setdefault(path if table is None else table, []).append(path)
+    arrays, files = _arrays_and_tables(name, archive, members, budget)
     if not files and arrays:
         return read_arrays(name, arrays)
-    if len(files) > MAX_ZIP_TABLES:
-        raise InputError(f"{quoted(name)} holds over {MAX_ZIP_TABLES} tables, the limit for a zip.")
 
     def content(path: PurePath) -> bytes:
         with _opened(name, archive, members[path]) as stream:
@@ -63,13 +54,38 @@ def read_archive(
         except InputError as fault:
             if table.suffix not in _MAYBE_NO_TABLE:
                 raise
-            allowance.spend(0)  # the limit holds for the whole zip
+            budget.spend(0)  # the limit holds for the whole zip
             left_out[title] = fault
     if arrays:
         sheets |= _titled("arrays", read_arrays(name, arrays))
     if not sheets:
         raise next(iter(left_out.values()), _no_table(name, archive))
+    return _noting_left_out(sheets, left_out)
 
+
+def _arrays_and_tables(
+    name: str, archive: ZipFile, members: dict[PurePath, ZipInfo], budget: UnpackBudget
+) -> tuple[list[NpyArray], dict[PurePath, list[PurePath]]]:
+    """The .npy members, and the paths of the others by the table that they belong to."""
+    arrays = []
+    files: dict[PurePath, list[PurePath]] = {}
+    for path, member in members.items():
+        table = _table_of(path)
+        if path.suffix == ".npy":
+            opened = partial(_opened, name, archive, member)
+            arrays.append(
+                NpyArray.of(str(path.with_suffix("")), member.file_size, opened, budget.spend)
+            )
+        elif table is None or member.file_size:  # Spark leaves empty parts
+            budget.spend(member.file_size)
+            files.setdefault(path if table is None else table, []).append(path)
+    if len(files) > MAX_ZIP_TABLES:
+        raise InputError(f"{quoted(name)} holds over {MAX_ZIP_TABLES} tables, the limit for a zip.")
+    return arrays, files
+
+
+def _noting_left_out(sheets: Sheets, left_out: dict[str, InputError]) -> Sheets:
+    """Drop one-row tables beside longer ones, and note every member that was not read."""
     tables = {title: grid for title, grid in sheets.items() if grid.length > 1} or sheets
     reasons = {title: fault.sentence for title, fault in left_out.items()}
     reasons |= {title: "It has only one row." for title in sheets if title not in tables}
@@ -81,8 +97,11 @@ def read_archive(
     return tables
 
 
-def _titled(title: str, found: Sheets) -> Sheets:
-    return {f"{title}/{sheet}" if len(found) > 1 else title: grid for sheet, grid in found.items()}
+def _titled(title: str, sheets: Sheets) -> Sheets:
+    """A member's tables under its own title, as title/sheet where it has several."""
+    if len(sheets) > 1:
+        return {f"{title}/{sheet}": grid for sheet, grid in sheets.items()}
+    return {title: next(iter(sheets.values()))}
 
 
 def _table_of(file: PurePath) -> PurePath | None:
@@ -98,21 +117,15 @@ def _table_of(file: PurePath) -> PurePath | None:
 
 
 def _members(name: str, archive: ZipFile) -> dict[PurePath, ZipInfo]:
-    """Those that may hold data, by their paths below the folder that they share."""
+    """The members that may hold data, by their paths below the folder that they share."""
     entries = {
         PurePosixPath(member.filename.replace("\\", "/").lstrip("/")): member
         for member in archive.infolist()
         if not member.is_dir()
     }
-    if managed := table_among(entries):
-        raise refusal(name, managed, "Unzip it, and open the table's folder by path.")
-    if all(path.suffix == ".npy" and len(path.parts) == 1 for path in entries):
-        kept = list(entries)  # an .npz, whose arrays may have any name
-    else:
-        shown = sorted(path for path in entries if not is_hidden(path))
-        kept = [path for path in shown if is_named_as_table(path) or is_part(path)]
-        if len(shown) == 1:  # whatever it is called
-            kept = shown
+    if lakehouse := lakehouse_among(entries):
+        raise lakehouse_refusal(name, lakehouse, "Unzip it, and open the table's folder by path.")
+    kept = _data_paths(list(entries))
     if len(kept) > MAX_ZIP_FILES:
         raise InputError(
             f"{quoted(name)} holds over {MAX_ZIP_FILES:,} data files, the limit for a zip. "
@@ -121,6 +134,15 @@ def _members(name: str, archive: ZipFile) -> dict[PurePath, ZipInfo]:
     tops = [(_table_of(path) or path).parent for path in kept]
     shared = os.path.commonpath(tops) if tops else ""
     return {path.relative_to(shared): entries[path] for path in kept}
+
+
+def _data_paths(paths: list[PurePosixPath]) -> list[PurePosixPath]:
+    if all(path.suffix == ".npy" and len(path.parts) == 1 for path in paths):
+        return paths  # an .npz, whose arrays may have any name
+    visible = sorted(path for path in paths if not is_hidden(path))
+    if len(visible) == 1:  # whatever it is called
+        return visible
+    return [path for path in visible if is_named_as_table(path) or is_part(path)]
 
 
 def _opened(name: str, archive: ZipFile, member: ZipInfo) -> IO[bytes]:
@@ -133,7 +155,7 @@ def _opened(name: str, archive: ZipFile, member: ZipInfo) -> IO[bytes]:
 
 def _no_table(name: str, archive: ZipFile) -> InputError:
     names = [member.filename for member in archive.infolist() if not member.is_dir()]
-    if any(each.endswith(".pkl") for each in names):  # as torch.save writes
+    if any(file.endswith(".pkl") for file in names):  # as torch.save writes
         held = "a pickle, which can run code and is never opened"
     else:
         held = f"no table, only {listed(names, most=4)}" if names else "nothing"

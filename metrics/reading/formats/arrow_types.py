@@ -1,4 +1,4 @@
-"""Arrow's many types, and scores packed in text, as the few that later stages know."""
+"""Arrow's many types, converted to the few that later stages know."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -16,9 +16,13 @@ _BYTES = (pa.binary(), pa.large_binary())
 
 
 def column_paths(field: pa.Field) -> list[tuple[str, ...]]:
-    """A struct's fields are columns of their own, unless together they are one value."""
+    """The path to each column in a field: a struct's fields, unless they are one value."""
     kind = getattr(field.type, "storage_type", field.type)
-    if not pa.types.is_struct(kind) or _is_spark_vector(kind) or _extension(field) in _EXTENSIONS:
+    if (
+        not pa.types.is_struct(kind)
+        or _is_spark_vector(kind)
+        or _extension_name(field) in _EXTENSIONS
+    ):
         return [(field.name,)]
     return [(field.name, *path) for inner in kind for path in column_paths(inner)]
 
@@ -34,10 +38,10 @@ def plain_column(values: pa.Array, field: pa.Field, inner: Sequence[str]) -> pa.
     values.validate(full=True)  # or damaged text would fail in whichever rule met it first
     if pa.types.is_dictionary(values.type):
         values = values.dictionary_decode()
-    if convert := _EXTENSIONS.get(_extension(field)):
+    if convert := _EXTENSIONS.get(_extension_name(field)):
         return convert(values, field)
     if _is_spark_vector(values.type):
-        return _dense(values)
+        return _spark_vectors_as_lists(values)
     if values.type in _BYTES or pa.types.is_fixed_size_binary(values.type):
         return _bytes_as_text(values)
     if pa.types.is_decimal(values.type) and values.type.bit_width < 128:  # Arrow cannot hash these
@@ -46,41 +50,42 @@ def plain_column(values: pa.Array, field: pa.Field, inner: Sequence[str]) -> pa.
 
 
 def without_views(batch: pa.RecordBatch) -> pa.RecordBatch:
-    """Few of Arrow's functions take views, and `take` is not among them."""
-    schema = pa.schema(map(_unviewed, batch.schema))
+    """The batch with view types cast to plain ones, since `take` and others refuse views."""
+    schema = pa.schema(map(_without_views, batch.schema))
     return batch if schema == batch.schema else batch.cast(schema)
 
 
-def _unviewed(field: pa.Field) -> pa.Field:
+def _without_views(field: pa.Field) -> pa.Field:
     kind = getattr(field.type, "storage_type", field.type)
     if "_view" not in str(kind):
         return field
     if pa.types.is_struct(kind):
-        kind = pa.struct(map(_unviewed, kind))
+        kind = pa.struct(map(_without_views, kind))
     elif pa.types.is_dictionary(kind):
-        kind = pa.dictionary(kind.index_type, _unviewed(field.with_type(kind.value_type)).type)
+        kind = pa.dictionary(kind.index_type, _without_views(field.with_type(kind.value_type)).type)
     elif pa.types.is_map(kind):
-        kind = pa.map_(_unviewed(kind.key_field), _unviewed(kind.item_field))
+        kind = pa.map_(_without_views(kind.key_field), _without_views(kind.item_field))
     elif pa.types.is_nested(kind):
-        kind = pa.large_list(_unviewed(kind.value_field))
+        kind = pa.large_list(_without_views(kind.value_field))
     else:
         kind = pa.large_binary() if pa.types.is_binary_view(kind) else pa.large_string()
     return field.with_type(kind)
 
 
-def _extension(field: pa.Field) -> str:
-    """Until pandas has registered its types, Arrow leaves their names among the metadata."""
+def _extension_name(field: pa.Field) -> str:
+    """The name of a field's extension type, which is in its metadata until it is registered."""
     named = (field.metadata or {}).get(b"ARROW:extension:name", b"").decode()
     return str(getattr(field.type, "extension_name", named))
 
 
-def _settings(field: pa.Field) -> Any:
+def _extension_metadata(field: pa.Field) -> Any:
     if isinstance(field.type, pa.ExtensionType):
         return json.loads(field.type.__arrow_ext_serialize__())
     return json.loads(field.metadata[b"ARROW:extension:metadata"])
 
 
-def _by_value(values: pa.Array, written: Callable[[Any], str]) -> pa.Array:
+def _map_to_text(values: pa.Array, written: Callable[[Any], str]) -> pa.Array:
+    """Apply `written` once to each distinct value."""
     coded = values.dictionary_encode()
     texts = [written(value) for value in coded.dictionary.to_pylist()]
     return pa.array(texts, pa.large_string()).take(coded.indices)
@@ -89,12 +94,12 @@ def _by_value(values: pa.Array, written: Callable[[Any], str]) -> pa.Array:
 def _periods(values: pa.Array, field: pa.Field) -> pa.Array:
     import pandas as pd  # slow to import, and only it knows its frequencies
 
-    frequency = _settings(field)["freq"]
-    return _by_value(values, lambda number: str(pd.Period(ordinal=number, freq=frequency)))
+    frequency = _extension_metadata(field)["freq"]
+    return _map_to_text(values, lambda number: str(pd.Period(ordinal=number, freq=frequency)))
 
 
 def _intervals(values: pa.Array, field: pa.Field) -> pa.Array:
-    closed = _settings(field)["closed"]
+    closed = _extension_metadata(field)["closed"]
     start = "[" if closed in ("left", "both") else "("
     end = "]" if closed in ("right", "both") else ")"
     low, high = (side.cast(pa.string()) for side in values.flatten())
@@ -103,7 +108,7 @@ def _intervals(values: pa.Array, field: pa.Field) -> pa.Array:
 
 # Any other extension, such as JSON or a tensor, reads well as the text or list that stores it.
 _EXTENSIONS: dict[str, Callable[[pa.Array, pa.Field], pa.Array]] = {
-    "arrow.uuid": lambda values, _: _by_value(values, lambda raw: str(UUID(bytes=raw))),
+    "arrow.uuid": lambda values, _: _map_to_text(values, lambda raw: str(UUID(bytes=raw))),
     "arrow.bool8": lambda values, _: values.cast(pa.bool_()),
     "pandas.period": _periods,
     "pandas.interval": _intervals,
@@ -111,7 +116,7 @@ _EXTENSIONS: dict[str, Callable[[pa.Array, pa.Field], pa.Array]] = {
 
 
 def _bytes_as_text(values: pa.Array) -> pa.Array:
-    """Some writers save labels as bytes. What is not text is written in hexadecimal."""
+    """Decode labels that were saved as bytes. What is not text is written in hexadecimal."""
 
     def written(raw: bytes) -> str:
         with suppress(UnicodeDecodeError):
@@ -121,14 +126,14 @@ def _bytes_as_text(values: pa.Array) -> pa.Array:
     values = values.cast(pa.large_binary())
     with suppress(pa.ArrowInvalid):
         return values.cast(pa.large_string())
-    return _by_value(values, written)
+    return _map_to_text(values, written)
 
 
 def _is_spark_vector(kind: pa.DataType) -> bool:
     return bool(pa.types.is_struct(kind)) and [field.name for field in kind] == _SPARK_VECTOR
 
 
-def _dense(vectors: pa.Array) -> pa.Array:
+def _spark_vectors_as_lists(vectors: pa.Array) -> pa.Array:
     _, size, _, values = vectors.flatten()
     if size.null_count == len(size):  # only sparse vectors state their size
         return values

@@ -19,7 +19,7 @@ from ..table.buffers import to_indices
 from ..table.grid import Grid
 from ..table.names import Name
 from .body import body_grid
-from .faults import FORMATS
+from .faults import SAVE_AS
 from .header import HEAD_ROWS, Header, Row, find_header, is_numeric
 
 _ONE_COLUMN = "\x1f"
@@ -40,13 +40,38 @@ _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 csv.field_size_limit(1 << 30)
 
 
-def split_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+def read_delimited(file: str, text: bytes) -> Grid:
+    """Parse delimited UTF-8 text, whatever its separator, quoting and title rows."""
+    if len(_CONTROL.findall(text[:4096])) * 50 > len(text[:4096]):
+        raise InputError(f"{quoted(file)} is a binary file, not a table. {SAVE_AS}")
+    # Files that were put end to end each bring their byte-order mark.
+    for mark in (_END.encode(), codecs.BOM_UTF8):
+        if mark[:1] in text:
+            text = text.replace(mark, b"")
+    text = _with_doubled_quotes(text)
+    lines = list(islice(_lines(text[:_HEAD_BYTES]), HEAD_ROWS * 5))
+    if len(text) > _HEAD_BYTES:
+        lines = lines[:-1] if len(lines) > 2 else list(islice(_lines(text), 3))
+    separator = _find_separator(lines)
+    header = find_header(file, list(islice(_split_rows(lines, separator), HEAD_ROWS)))
+    body = _BodyReader(file, text, separator, header)
+    data = None if _is_padded(lines, separator) else body.read_with_arrow()
+    if data is None:
+        data = body.read_row_by_row()
+    return body_grid(file, data, header)
+
+
+def _lines(text: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(text), "utf-8", "ignore", newline="")
+
+
+def _split_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     if separator == " ":
         lines = (line.strip() for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def is_padded(lines: Sequence[str], separator: str) -> bool:
+def _is_padded(lines: Sequence[str], separator: str) -> bool:
     """Whether spaces separate the cells, or stand before their quotes."""
     if separator == " ":
         return True
@@ -54,14 +79,14 @@ def is_padded(lines: Sequence[str], separator: str) -> bool:
     return any(' "' in line for line in lines) and any(re.match(' +"', cell) for cell in cells)
 
 
-def find_separator(lines: Sequence[str]) -> str:
-    """The one that cuts the most rows into the same number of cells."""
+def _find_separator(lines: Sequence[str]) -> str:
+    """The separator that cuts the most rows into the same number of cells."""
     lines = [line for line in lines if line.strip()]
     if len(lines) > 1 and _is_column_of_decimal_commas(lines):
         return _ONE_COLUMN
 
     def head(separator: str) -> list[list[str]]:
-        return list(islice(split_rows(lines, separator), 60))
+        return list(islice(_split_rows(lines, separator), 60))
 
     def evenness(separator: str) -> float:
         rows = head(separator)
@@ -69,7 +94,7 @@ def find_separator(lines: Sequence[str]) -> str:
         # Short rows count for a little: some writers drop the empty cells at a row's end.
         return (max(widths.values()) + widths.total()) / (2 * len(rows)) if widths else 0
 
-    present = [each for each in _SEPARATORS if any(each in line for line in lines)]
+    present = [mark for mark in _SEPARATORS if any(mark in line for line in lines)]
     best, fit = max(((s, evenness(s)) for s in present), key=lambda x: x[1], default=("", 0))
     if fit < 0.8 and evenness(" ") > 0.8 and _is_spaced_table(head(" ")):
         return " "
@@ -86,14 +111,14 @@ def _is_column_of_decimal_commas(lines: Sequence[str]) -> bool:
 
 
 def _is_spaced_table(rows: Sequence[Row]) -> bool:
-    """And not one column of lists, or of labels with spaces in them."""
+    """Whether rows cut at spaces are a table, and not one column of lists or of phrases."""
     if rows[-1][0].startswith("["):
         return False
     return any(map(is_numeric, rows[-1])) or all(Name.of(cell).is_familiar for cell in rows[0])
 
 
-def with_doubled_quotes(text: bytes) -> bytes:
-    r"""Spark writes a quote inside a value as \", where the standard has "".
+def _with_doubled_quotes(text: bytes) -> bytes:
+    r"""Rewrite the \" that Spark puts for a quote inside a value as the standard's "".
 
     A path that ends in a backslash looks the same, so the reading with fewer stray quotes wins.
     """
@@ -102,15 +127,16 @@ def with_doubled_quotes(text: bytes) -> bytes:
     strays = _stray_quotes(text, _DOUBLED)
     if not strays or strays <= _stray_quotes(text, _BACKSLASHED):
         return text
-    return re.sub(_value(_BACKSLASHED), _unescaped, text)
+    return re.sub(_quoted_value(_BACKSLASHED), _unescaped, text)
 
 
-def _value(inside: bytes) -> bytes:
+def _quoted_value(inside: bytes) -> bytes:
+    """A pattern for a whole quoted value, from one for what stands between its quotes."""
     return rb'"(?<!%b")%b"(?!%b)' % (_EDGE, inside, _EDGE)
 
 
 def _stray_quotes(text: bytes, inside: bytes) -> int:
-    return re.findall(_value(inside) + b'|(")', text).count(b'"')
+    return re.findall(_quoted_value(inside) + b'|(")', text).count(b'"')
 
 
 def _unescaped(value: re.Match[bytes]) -> bytes:
@@ -118,7 +144,7 @@ def _unescaped(value: re.Match[bytes]) -> bytes:
     return b'"%b"' % b"\\".join(part.replace(b'\\"', b'""') for part in parts)
 
 
-def has_open_quote(text: bytes, separator: str) -> bool:
+def _has_open_quote(text: bytes, separator: str) -> bool:
     """Whether a value opens with a quote that never closes. The one in 5" opens nothing."""
     if text.count(b'"') % 2 == 0:
         return False
@@ -126,44 +152,19 @@ def has_open_quote(text: bytes, separator: str) -> bool:
     return b"" in re.findall(value, text)
 
 
-def read_delimited(file: str, text: bytes) -> Grid:
-    """`text` is UTF-8."""
-    if len(_CONTROL.findall(text[:4096])) * 50 > len(text[:4096]):
-        raise InputError(f"{quoted(file)} is a binary file, not a table. {FORMATS}")
-    # Files that were put end to end each bring their byte-order mark.
-    for mark in (_END.encode(), codecs.BOM_UTF8):
-        if mark[:1] in text:
-            text = text.replace(mark, b"")
-    text = with_doubled_quotes(text)
-    lines = list(islice(_lines(text[:_HEAD_BYTES]), HEAD_ROWS * 5))
-    if len(text) > _HEAD_BYTES:
-        lines = lines[:-1] if len(lines) > 2 else list(islice(_lines(text), 3))
-    separator = find_separator(lines)
-    header = find_header(file, list(islice(split_rows(lines, separator), HEAD_ROWS)))
-    body = _Body(file, text, separator, header)
-    data = None if is_padded(lines, separator) else body.read_quickly()
-    if data is None:
-        data = body.read_row_by_row()
-    return body_grid(file, data, header)
-
-
-def _lines(text: bytes) -> Iterator[str]:
-    return io.TextIOWrapper(io.BytesIO(text), "utf-8", "ignore", newline="")
-
-
 @dataclass(frozen=True)
-class _Body:
-    """The rows below the header, each with as many cells as it."""
+class _BodyReader:
+    """Reads the rows below the header, giving each as many cells as the header has."""
 
     file: str
     text: bytes
     separator: str
     header: Header
 
-    def read_quickly(self) -> pa.Table | None:
-        """By Arrow, which leaves to Python only the rows of another length."""
+    def read_with_arrow(self) -> pa.Table | None:
+        """Parse with Arrow, leaving to Python the rows of another length. None if that fails."""
         has_quotes = b'"' in self.text
-        if has_quotes and has_open_quote(self.text, self.separator):
+        if has_quotes and _has_open_quote(self.text, self.separator):
             return None
         below = pa.py_buffer(self.text).slice(self._start())
         odd: dict[int, str] = {}
@@ -179,17 +180,19 @@ class _Body:
                 continue
             if not odd:
                 return data
-            rows = [(n, next(split_rows([line], self.separator))) for n, line in odd.items()]
-            mended = self._rewritten(self._fitted(*each) for each in rows)
+            rows = [(n, next(_split_rows([line], self.separator))) for n, line in odd.items()]
+            mended = self._as_table(self._fitted(number, row) for number, row in rows)
             if rows[-1][0] == self.header.skip + data.num_rows + len(rows):
                 self._check_end(*rows[-1])
             return _inserted(data, mended, np.array(list(odd)) - self.header.skip - 1)
         return None
 
     def read_row_by_row(self) -> pa.Table:
-        return self._rewritten(self._rows())
+        """Parse with Python's `csv`, which takes padded cells and can name a faulty row."""
+        return self._as_table(self._rows())
 
     def _start(self) -> int:
+        """The offset in bytes of the first row below the header."""
         passed: list[str] = []
 
         def recorded() -> Iterator[str]:
@@ -197,7 +200,7 @@ class _Body:
                 passed.append(line)
                 yield line
 
-        for _ in islice(split_rows(recorded(), self.separator), self.header.skip):
+        for _ in islice(_split_rows(recorded(), self.separator), self.header.skip):
             pass
         return len("".join(passed).encode())
 
@@ -205,7 +208,7 @@ class _Body:
         last: Row = []
         number = 0
         for number, row in enumerate(
-            split_rows(chain(_lines(self.text), [_END]), self.separator), 1
+            _split_rows(chain(_lines(self.text), [_END]), self.separator), 1
         ):
             if row == [_END]:
                 self._check_end(number - 1, last)
@@ -219,6 +222,7 @@ class _Body:
         )
 
     def _fitted(self, number: int, row: list[str]) -> Row:
+        """The row padded or trimmed to the header's width. Raises if that would lose a value."""
         width = len(self.header.names)
         # NumPy's header is a cell too long, for its "#".
         if any(cell.strip() for cell in row[width:]) and row != self.header.cells:
@@ -230,6 +234,7 @@ class _Body:
         return row[:width] + [""] * (width - len(row))
 
     def _check_end(self, number: int, last: Row) -> None:
+        """Refuse a file that stops in the middle of its last row."""
         width = len(self.header.names)
         if any(last) and len(last) < width and not self.text.endswith((b"\n", b"\r")):
             raise InputError(
@@ -237,8 +242,8 @@ class _Body:
                 f"of {width} values. It may be cut off: save it again, or remove the row."
             )
 
-    def _rewritten(self, rows: Iterable[Row]) -> pa.Table:
-        """By way of plain CSV, which takes a tenth of the memory of Python's strings."""
+    def _as_table(self, rows: Iterable[Row]) -> pa.Table:
+        """Gather rows by way of plain CSV, in a tenth of the memory of Python's strings."""
         plain = io.BytesIO()
         with io.TextIOWrapper(plain, "utf-8", newline="") as stream:
             writer = csv.writer(stream)
@@ -282,13 +287,13 @@ class _Body:
 
 
 def _inserted(data: pa.Table, extra: pa.Table, places: Ints) -> pa.Table:
-    """With the `extra` rows at these places. Only the batches that gain a row are copied."""
+    """Insert the `extra` rows at these places, copying only the batches that gain a row."""
     before = places - np.arange(len(places))  # the row of `data` that each comes before
     batches, start = [], 0
     for batch in data.to_batches():
         low, high = np.searchsorted(before, [start, start + len(batch)])
-        own = np.arange(len(batch))
-        order = np.insert(own, before[low:high] - start, len(batch) + np.arange(high - low))
+        positions = np.arange(len(batch))
+        order = np.insert(positions, before[low:high] - start, len(batch) + np.arange(high - low))
         start += len(batch)
         if high > low:
             batch = pa.concat_batches([batch, *extra[low:high].to_batches()])

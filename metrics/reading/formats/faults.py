@@ -16,10 +16,12 @@ MAX_UPLOAD_ROWS = 200_000_000  # Parquet can describe billions of rows in a few 
 MAX_SHEET_CELLS = 5_000_000
 SHEET_CELLS_PER_VALUE = 20
 
-FORMATS = "Save it as CSV, Parquet, xlsx or JSON."
+
+SAVE_AS = "Save it as CSV, Parquet, xlsx or JSON."
 
 
 def check_size(name: str, size: int, state: str = "") -> None:
+    """Refuse more than `MAX_BYTES`. `state` qualifies the size in the message."""
     if size > MAX_BYTES:
         raise InputError(
             f"{quoted(name)} is over 1 GB{state}, the limit for uploads and compressed files. "
@@ -28,6 +30,7 @@ def check_size(name: str, size: int, state: str = "") -> None:
 
 
 def check_width(name: str, columns: int) -> None:
+    """Refuse more than `MAX_COLUMNS`."""
     if columns > MAX_COLUMNS:
         raise InputError(
             f"{quoted(name)} has over {MAX_COLUMNS:,} columns, the limit. Save one row per case, "
@@ -35,7 +38,7 @@ def check_width(name: str, columns: int) -> None:
         )
 
 
-class Allowance:
+class UnpackBudget:
     """One limit for all that a file unpacks to, however its layers are nested."""
 
     def __init__(self, name: str) -> None:
@@ -48,7 +51,7 @@ class Allowance:
 
 @contextmanager
 def plain_faults(name: str) -> Iterator[None]:
-    """Each parser fails on damaged bytes in its own way.
+    """Turn any failure of a parser into an `InputError` that names the file.
 
     Only for `formats`: around any later stage, it would blame the file for a bug of ours.
     """

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -15,7 +14,10 @@ Digest = Callable[[], str]
 
 @dataclass(frozen=True)
 class Stamp:
-    """Of one file. `name` is what the user opened: this file, or the folder that holds it."""
+    """One file's size, times and inode, by which a later change is detected.
+
+    `name` is what the user opened: this file, or the folder that holds it.
+    """
 
     name: str
     path: Path
@@ -24,10 +26,11 @@ class Stamp:
     @classmethod
     def of(cls, name: str, path: Path) -> "Stamp":
         # `cp -p` and rsync put the time of modification back, but cannot set the other two.
-        found = path.stat()
-        return cls(name, path, (found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino))
+        stat = path.stat()
+        return cls(name, path, (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino))
 
     def check(self) -> None:
+        """Raise `FileChangedError` if the file is no longer as it was."""
         try:
             is_same = Stamp.of(self.name, self.path) == self
         except OSError:
@@ -37,7 +40,7 @@ class Stamp:
 
     @contextmanager
     def unchanged(self) -> Iterator[None]:
-        """Around a read. If that fails on a file that has changed, the change is the cause."""
+        """Check before and after a read. If the read fails on a changed file, blame the change."""
         self.check()
         try:
             yield
@@ -49,7 +52,7 @@ class Stamp:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Of a file, or of a folder's data files."""
+    """The stamps of a file, or of all the data files in a folder."""
 
     name: str
     path: Path
@@ -76,31 +79,17 @@ def data_files(path: Path) -> list[Path]:
 
 
 def is_data_in(folder: Path, file: Path) -> bool:
+    """Whether a file at this path would count as part of the folder's data."""
     return file.is_relative_to(folder) and not is_hidden(file.relative_to(folder))
 
 
 def is_hidden(file: PurePath) -> bool:
-    """As Spark's _SUCCESS and .crc files are, and __MACOSX; a partition such as _c0=1 is not."""
+    """Whether a path is metadata, as _SUCCESS, .crc and __MACOSX are, but not _c0=1."""
     return any(part[0] == "." or (part[0] == "_" and "=" not in part) for part in file.parts)
 
 
-@contextmanager
-def hashing() -> Iterator[tuple[Callable[[bytes], object], Digest]]:
-    """Bytes given to the first function are hashed on a thread, in order, and then let go."""
-    digest, pool = hashlib.sha256(), ThreadPoolExecutor(1)
-
-    def finished() -> str:
-        pool.shutdown()
-        return digest.hexdigest()
-
-    try:
-        yield (lambda content: pool.submit(digest.update, content)), finished
-    finally:
-        pool.shutdown(wait=False)
-
-
-def hashed_when_asked(stamps: Sequence[Stamp]) -> Digest:
-    """For files that are never read in full, and so must still be as they were."""
+def lazy_digest(stamps: Sequence[Stamp]) -> Digest:
+    """A lazy SHA-256, for files that are never read in full and so must still be as they were."""
 
     @cache
     def from_disk() -> str:

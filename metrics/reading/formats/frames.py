@@ -19,10 +19,14 @@ from .faults import check_width
 
 @runtime_checkable
 class Frame(Protocol):
+    """Any table that offers Arrow's PyCapsule stream interface."""
+
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
 
 
 class FrameGrid(Grid):
+    """A grid over a data frame, whose columns are converted only as they are read."""
+
     def __init__(self, name: str, frame: Frame) -> None:
         self._shield = shield(frame)
         self._data = _from_pandas(frame) if _is_pandas(frame) else _from_stream(name, frame)
@@ -43,7 +47,7 @@ class FrameGrid(Grid):
         return pa.Table.from_arrays([self._plain(name, rows) for name in columns], list(columns))
 
     def sha256(self) -> str:
-        """Of the columns' names, types and values."""
+        """A hash of the columns' names, types and values."""
         digest = hashlib.sha256()
         for name in self.columns:
             batch = pa.record_batch({name: whole(self.column(name))})
@@ -58,13 +62,28 @@ class FrameGrid(Grid):
         return pa.chunked_array([plain_column(c, data.field(0), inner) for c in data[0].chunks])
 
 
+def indexed_alike(sources: Sequence[Any]) -> list[Any]:
+    """The sources, with every unnamed pandas index named if any is shuffled or filtered.
+
+    Beside such an index the default one is a join key too, and must become a column.
+    """
+    unnamed = [source for source in sources if _is_pandas(source) and source.index.names == [None]]
+    if all(_is_default_index(source.index) for source in unnamed):
+        return list(sources)
+    named = {id(source): source.rename_axis("index") for source in unnamed}
+    return [named.get(id(source), source) for source in sources]
+
+
 def shield(values: Any) -> Any:
-    """While this lives, pandas copies a column before it writes to it. Polars needs none."""
+    """A shallow copy that keeps pandas data from being changed in place, or None for others.
+
+    While it lives, pandas copies a column before it writes to it.
+    """
     return values.copy(deep=False) if _is_pandas(values) else None
 
 
 def as_text(cells: Any) -> pa.Array:
-    """Objects of several types, such as ages with an "89+", as a CSV file would hold them."""
+    """Objects of several types, such as ages with an "89+", as the text that a CSV would hold."""
     import pandas as pd  # slow to import
 
     return pa.array([encodable(str(cell)) for cell in cells], pa.string(), mask=pd.isna(cells))
@@ -75,24 +94,16 @@ def _is_pandas(values: object) -> bool:
     return pandas is not None and isinstance(values, pandas.DataFrame | pandas.Series)
 
 
-def indexed_alike(sources: Sequence[Any]) -> list[Any]:
-    """Beside a shuffled or filtered index, the default one is a key too, and must be seen."""
-    unnamed = [each for each in sources if _is_pandas(each) and each.index.names == [None]]
-    if all(_counts_rows(each.index) for each in unnamed):
-        return list(sources)
-    named = {id(each): each.rename_axis("index") for each in unnamed}
-    return [named.get(id(each), each) for each in sources]
-
-
-def _counts_rows(index: Any) -> bool:
+def _is_default_index(index: Any) -> bool:
     import pandas as pd
 
     return index.names == [None] and bool(index.equals(pd.RangeIndex(len(index))))
 
 
-def _title(key: object) -> str:
-    """
-    >>> _title(0), _title(("score", "old")), _title(("truth", ""))
+def _column_name(key: object) -> str:
+    """A pandas column key as text, with the levels of a MultiIndex joined by dots.
+
+    >>> _column_name(0), _column_name(("score", "old")), _column_name(("truth", ""))
     ('0', 'score.old', 'truth')
     """
     parts = key if isinstance(key, tuple) else [key]
@@ -110,23 +121,23 @@ def _from_stream(name: str, frame: Frame) -> pa.Table:
 
 
 def _from_pandas(frame: Any) -> pa.Table:
-    """The index comes first, as `reset_index` gives it, unless it only counts the rows."""
-    columns = [(_title(key), values) for key, values in frame.items()]
+    """An Arrow table with the index first, as `reset_index` gives it, unless it is the default."""
+    columns = [(_column_name(key), values) for key, values in frame.items()]
     index, titles = frame.index, {title for title, _ in columns}
-    if not _counts_rows(index):
+    if not _is_default_index(index):
         for level, key in reversed(list(enumerate(index.names))):
             unnamed = "index" if index.nlevels == 1 else f"level_{level}"
-            if (title := unnamed if key is None else _title(key)) not in titles:
+            if (title := unnamed if key is None else _column_name(key)) not in titles:
                 columns.insert(0, (title, index.get_level_values(level)))
     return pa.Table.from_arrays([_as_arrow(v) for _, v in columns], [t for t, _ in columns])
 
 
 def _as_arrow(values: Any) -> pa.Array | pa.ChunkedArray:
     try:
-        found = pa.array(values, from_pandas=True)
+        array = pa.array(values, from_pandas=True)
     except (pa.ArrowException, TypeError, ValueError, OverflowError):
         return as_text(np.asarray(values, dtype=object))
     # Such as the intervals of `pd.cut`, whose type must be on the column to be seen.
-    is_coded = pa.types.is_dictionary(found.type)
-    is_hidden = is_coded and isinstance(found.type.value_type, pa.BaseExtensionType)
-    return found.dictionary_decode() if is_hidden else found
+    is_coded = pa.types.is_dictionary(array.type)
+    is_hidden = is_coded and isinstance(array.type.value_type, pa.BaseExtensionType)
+    return array.dictionary_decode() if is_hidden else array

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from ...core.messages import InputError, quoted
 from ...core.predictions import MAX_MODELS
-from ..table.grid import Grid, MemoryGrid
+from ..table.grid import Grid, MemoryGrid, Sheets
 from ..table.names import OUTCOME, SCORE, TRUTH, Name, unique_names
 from .faults import MAX_COLUMNS, MAX_JSON_DEPTH, check_width
 
@@ -20,18 +20,19 @@ _NESTED = (dict, list)
 # Of lists of objects: a log may hold one for each token, and each item makes columns.
 _MOST_ITEMS, _MOST_ITEM_COLUMNS = 30, 300
 
-Column = tuple[str, list[Any]]
+_Column = tuple[str, list[Any]]
+_Columns = dict[str, list[Any]]
 
 
-def read_json(file: str, text: bytes) -> dict[str, Grid]:
-    """The table, under the name "". An object may hold several, which are then like sheets."""
+def read_json(file: str, text: bytes) -> Sheets:
+    """The table, under the name "", or an object's several tables, named like sheets."""
     try:
-        return _read(file, text)
+        return _read_document(file, text)
     except RecursionError:
         raise _too_deep(file) from None
 
 
-def _read(file: str, text: bytes) -> dict[str, Grid]:
+def _read_document(file: str, text: bytes) -> Sheets:
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:
@@ -49,6 +50,7 @@ def _read(file: str, text: bytes) -> dict[str, Grid]:
 
 
 def _read_lines(file: str, text: bytes) -> Grid:
+    """Read JSON Lines, with each row numbered by its line."""
     lines = {number: line for number, line in enumerate(text.splitlines(), 1) if line.strip()}
     records = []
     with suppress(json.JSONDecodeError):  # all at once is quicker, but cannot name a faulty line
@@ -71,48 +73,63 @@ def _is_records(value: Any) -> bool:
 
 def _has_truth_list(value: Any) -> bool:
     return isinstance(value, dict) and any(
-        isinstance(each, list) and Name.of(key).has(TRUTH | OUTCOME) for key, each in value.items()
+        isinstance(inner, list) and Name.of(key).has(TRUTH | OUTCOME)
+        for key, inner in value.items()
     )
 
 
-def _columns(file: str, document: Any) -> dict[str, list[Any]]:
+def _columns(file: str, document: Any) -> _Columns:
+    """A document's top-level columns, whichever shape it has."""
     if _is_records(document):
         return _from_records(file, document)
     if isinstance(document, list):
         return {file: document}
     if not isinstance(document, dict):
         return {}
-    if {"columns", "data"} <= document.keys():
+    if {"columns", "data"} <= document.keys():  # pandas' orient="split"
         names = unique_names([str(name) for name in document["columns"]])
         return _from_records(file, [dict(zip(names, row, strict=True)) for row in document["data"]])
-    if lists := {key: value for key, value in document.items() if isinstance(value, list)}:
-        length = max(map(len, lists.values()))
-        lists |= {
-            f"{outer}.{key}": values
-            for outer, inner in document.items()
-            if isinstance(inner, dict)
-            for key, values in inner.items()
-            if isinstance(values, list) and len(values) == length
-        }
-        columns = {key: values for key, values in lists.items() if len(values) == length}
-        if len(columns) < min(2, len(lists)):
-            sizes = ", ".join(f"{quoted(key)} {len(v):,}" for key, v in list(lists.items())[:8])
-            raise InputError(
-                f"The lists in {quoted(file)} differ in length ({sizes}). Give each one value "
-                "for each case."
-            )
-        return columns
-    if not _is_records(inner := list(document.values())):
-        return {"id": list(document), file: inner}
-    if all(key.isdigit() for key in document) or (
+    if any(isinstance(value, list) for value in document.values()):
+        return _from_lists(file, document)
+    if _is_records(list(document.values())):
+        return _from_objects(file, document)
+    return {"id": list(document), file: list(document.values())}
+
+
+def _from_lists(file: str, document: dict[str, Any]) -> _Columns:
+    """An object's longest lists, and those of the same length one level down."""
+    lists = {key: value for key, value in document.items() if isinstance(value, list)}
+    length = max(map(len, lists.values()))
+    lists |= {
+        f"{outer}.{key}": values
+        for outer, inner in document.items()
+        if isinstance(inner, dict)
+        for key, values in inner.items()
+        if isinstance(values, list) and len(values) == length
+    }
+    columns = {key: values for key, values in lists.items() if len(values) == length}
+    if len(columns) < min(2, len(lists)):
+        sizes = ", ".join(f"{quoted(key)} {len(v):,}" for key, v in list(lists.items())[:8])
+        raise InputError(
+            f"The lists in {quoted(file)} differ in length ({sizes}). Give each one value "
+            "for each case."
+        )
+    return columns
+
+
+def _from_objects(file: str, document: dict[str, dict[str, Any]]) -> _Columns:
+    """An object of rows or of columns, as pandas' orient="index" and "columns" write them."""
+    inner = list(document.values())
+    is_by_row = all(key.isdigit() for key in document) or (
         len(document) > len(inner[0]) and not all(key.isdigit() for key in inner[0])
-    ):
+    )
+    if is_by_row:
         return {"index": list(document)} | _from_records(file, inner)
     index = list(dict.fromkeys(key for values in inner for key in values))
     return {"index": index} | {name: list(map(v.get, index)) for name, v in document.items()}
 
 
-def _from_records(file: str, records: list[dict[str, Any]]) -> dict[str, list[Any]]:
+def _from_records(file: str, records: list[dict[str, Any]]) -> _Columns:
     keys: dict[str, Any] = {}
     for record in records:
         keys.update(record)
@@ -120,11 +137,12 @@ def _from_records(file: str, records: list[dict[str, Any]]) -> dict[str, list[An
     return {key: [record.get(key) for record in records] for key in keys}
 
 
-def _grid(file: str, columns: dict[str, list[Any]]) -> Grid:
+def _grid(file: str, columns: _Columns) -> Grid:
     return MemoryGrid(file, _table(file, columns), 1, "record")
 
 
-def _table(file: str, columns: dict[str, list[Any]]) -> pa.Table:
+def _table(file: str, columns: _Columns) -> pa.Table:
+    """An Arrow table, with nested objects and lists of objects spread into columns."""
     check_width(file, len(columns))
     columns = _with_labelled_scores(columns)
     flat = [pair for name, values in columns.items() for pair in _flatten(file, name, values, 1)]
@@ -135,10 +153,10 @@ def _table(file: str, columns: dict[str, list[Any]]) -> pa.Table:
             f"{quoted(file)} holds no rows. Save a list with one object for each case."
         )
     names = unique_names([name for name, _ in flat])
-    return pa.Table.from_arrays([_array(values) for _, values in flat], names)
+    return pa.Table.from_arrays([_as_arrow(values) for _, values in flat], names)
 
 
-def _flatten(file: str, name: str, values: list[Any], depth: int) -> Iterable[Column]:
+def _flatten(file: str, name: str, values: list[Any], depth: int) -> Iterable[_Column]:
     """An object's fields become columns of their own; anything else is one column."""
     if depth > MAX_JSON_DEPTH:
         raise _too_deep(file)
@@ -155,26 +173,26 @@ def _flatten(file: str, name: str, values: list[Any], depth: int) -> Iterable[Co
         yield name, values
 
 
-def _array(values: list[Any]) -> pa.Array:
+def _as_arrow(values: list[Any]) -> pa.Array:
     if set(map(type, values)) - {type(None)} in ({float}, {bool}):
         return pa.array(values)
-    return pa.array([_text(value) for value in values], pa.string())
+    return pa.array([_as_text(value) for value in values], pa.string())
 
 
-def _with_items(file: str, columns: list[Column]) -> list[Column]:
+def _with_items(file: str, columns: list[_Column]) -> list[_Column]:
     """Each list of objects gives way to its items' fields, named as `runs[0].decision`.
 
     Early items come first at every depth, so those left out for room are the far ones.
     """
     room = min(_MOST_ITEM_COLUMNS, MAX_COLUMNS - len(columns))
-    placed: dict[tuple[int, ...], Column] = {}
+    placed: dict[tuple[int, ...], _Column] = {}
     waiting: list[tuple[int, int, tuple[int, ...], str, list[Any], int]] = []
     turns = count()
 
-    def add(fields: list[Column], under: tuple[int, ...], distance: int) -> None:
+    def add(fields: list[_Column], under: tuple[int, ...], distance: int) -> None:
         for at, (name, values) in enumerate(fields):
             placed[*under, at] = name, values
-            for item in _positions(values):
+            for item in _item_positions(values):
                 place = (*under, at, item % (_MOST_ITEMS + 1))
                 heappush(waiting, (distance + abs(item), next(turns), place, name, values, item))
 
@@ -182,19 +200,19 @@ def _with_items(file: str, columns: list[Column]) -> list[Column]:
     while waiting and room > 0:
         distance, _, place, name, lists, item = heappop(waiting)
         items = [v[item] if isinstance(v, list) and len(v) > max(item, 0) else None for v in lists]
-        fields: list[Column] = []
+        fields: list[_Column] = []
         with suppress(InputError):  # an item that is too wide for a table stays in its list
-            objects = [each if isinstance(each, dict) else None for each in items]
+            objects = [value if isinstance(value, dict) else None for value in items]
             fields = list(_flatten(file, f"{name}[{item}]", objects, 1)) if any(objects) else []
         add(fields[:room], place, distance)
-        if fields and all(each is None or isinstance(each, list) for each in lists):
+        if fields and all(value is None or isinstance(value, list) for value in lists):
             placed.pop(place[:-1], None)
         room -= len(fields)
     return [placed[place] for place in sorted(placed)]
 
 
-def _positions(values: list[Any]) -> Iterator[int]:
-    """In a column's lists of objects. Where their lengths differ, -1 is the last of each."""
+def _item_positions(values: list[Any]) -> Iterator[int]:
+    """The positions to take from a column's lists of objects. -1 is the last of each."""
     if list in set(map(type, values)):
         lengths = {len(v) for v in values if isinstance(v, list) and dict in map(type, v)}
         yield from range(min(max(lengths, default=0), _MOST_ITEMS))
@@ -203,17 +221,20 @@ def _positions(values: list[Any]) -> Iterator[int]:
 
 
 def _by_label(value: Any) -> Any:
-    """Hugging Face and BigQuery ML give a list of {"label", "score"}: the best, or every class."""
+    """Scores by class from a list of {"label", "score"}, as Hugging Face and BigQuery ML give.
+
+    A list of only the best class gives that one object.
+    """
     if not _is_records(value) or len(others := value[0].keys() - {"label"}) != 1:
         return value
     (score,) = others
-    if not Name.of(score).has(SCORE) or any(each.keys() != {"label", score} for each in value):
+    if not Name.of(score).has(SCORE) or any(entry.keys() != {"label", score} for entry in value):
         return value
     return value[0] if len(value) == 1 else {f"{score}.{v['label']}": v[score] for v in value}
 
 
-def _with_labelled_scores(columns: dict[str, list[Any]]) -> dict[str, list[Any]]:
-    """Zero-shot pipelines give "labels" and "scores", in an order of each row's own."""
+def _with_labelled_scores(columns: _Columns) -> _Columns:
+    """Pair up the "labels" and "scores" of a zero-shot pipeline, which vary in order."""
     if not {"labels", "scores"} <= columns.keys():
         return columns
     rows = list(zip(columns["labels"], columns["scores"], strict=True))
@@ -229,10 +250,12 @@ def _check_depth(file: str, values: list[Any], depth: int) -> None:
     while values := [value for value in values if isinstance(value, _NESTED)]:
         if (depth := depth + 1) > MAX_JSON_DEPTH:
             raise _too_deep(file)
-        values = [v for each in values for v in (each.values() if isinstance(each, dict) else each)]
+        values = [
+            v for outer in values for v in (outer.values() if isinstance(outer, dict) else outer)
+        ]
 
 
-def _text(value: Any) -> str | None:
+def _as_text(value: Any) -> str | None:
     if value is None or isinstance(value, str):
         return value or None
     return json.dumps(value, ensure_ascii=False) if isinstance(value, _NESTED) else str(value)

@@ -30,8 +30,8 @@ _OBJECTS = (
 
 
 @dataclass(frozen=True)
-class Array:
-    """Known by its header alone, until it is loaded."""
+class NpyArray:
+    """A saved array, known by its header alone until it is loaded."""
 
     name: str
     shape: tuple[int, ...]  # without axes of length 1, but for the first
@@ -41,10 +41,11 @@ class Array:
     @classmethod
     def of(
         cls, name: str, size: int, opened: Callable[[], IO[bytes]], spend: Callable[[int], None]
-    ) -> "Array":
+    ) -> "NpyArray":
+        """Read the header of `size` bytes of .npy. `spend` is told that size upon loading."""
         with opened() as stream:
-            is_first = npy.read_magic(stream) == (1, 0)
-            read_header = npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0
+            is_version_1 = npy.read_magic(stream) == (1, 0)
+            read_header = npy.read_array_header_1_0 if is_version_1 else npy.read_array_header_2_0
             saved, _, dtype = read_header(stream)
         if not dtype.hasobject and math.prod(saved) * dtype.itemsize > size:
             raise InputError(
@@ -61,8 +62,12 @@ class Array:
         return cls(name, shape, dtype, load)
 
     @property
+    def length(self) -> int:
+        return self.shape[0] if self.shape else 0
+
+    @property
     def flaw(self) -> str | None:
-        """Why it can be no column of any table."""
+        """Why it can be no column of any table, or None if it can be one."""
         if self.dtype.hasobject:
             return _OBJECTS
         if not self.shape or not math.prod(self.shape) * self.dtype.itemsize:
@@ -80,50 +85,72 @@ class Array:
         return name.is_output or name.has(TRUTH | OUTCOME)
 
 
+_ByLength = dict[int, list[NpyArray]]
+
+
 def read_npy(file: str, content: bytes) -> Sheets:
-    """The file's name serves as the column's."""
+    """A table of one array, whose column is named after the file."""
     name = PurePath(file).name.removesuffix(".gz").removesuffix(".npy")
-    array = Array.of(name, len(content), lambda: io.BytesIO(content), lambda _: None)
+    array = NpyArray.of(name, len(content), lambda: io.BytesIO(content), lambda _: None)
     return read_arrays(file, [array])
 
 
-def read_arrays(file: str, arrays: Sequence[Array]) -> Sheets:
-    """Arrays of one length are a table."""
-    by_length: dict[int, list[Array]] = {}
+def read_arrays(file: str, arrays: Sequence[NpyArray]) -> Sheets:
+    """A table for each length that several arrays share, or else one for the longest array."""
+    by_length: _ByLength = {}
     for array in arrays:
         if array.flaw is None:
-            by_length.setdefault(array.shape[0], []).append(array)
-    # Arrays as long as a longer matrix is wide are about its classes, not about cases.
-    widths = {a.shape[-1] for a in arrays if len(a.shape) == 2 and a.shape[1] < a.shape[0]}
-    about_classes = {
+            by_length.setdefault(array.length, []).append(array)
+    widths = {a.shape[1] for a in arrays if len(a.shape) == 2 and a.shape[1] < a.length}
+    per_class = _pop_per_class(by_length, widths)
+    tables = _tables(by_length)
+    notes = []
+    for array in arrays:
+        if array.flaw or array.length not in tables.keys() | per_class.keys():
+            notes += _leave_out(file, array, tables, widths)
+    classes = {width: _class_names(group) for width, group in per_class.items()}
+    grids = {f"{n} rows": _grid(file, group, classes, notes) for n, group in tables.items()}
+    return grids if len(grids) > 1 else {"": next(iter(grids.values()))}
+
+
+def _pop_per_class(by_length: _ByLength, widths: set[int]) -> _ByLength:
+    """Take out the arrays that are as long as a matrix is wide: they describe its classes."""
+    return {
         width: by_length.pop(width)
         for width in widths & by_length.keys()
         if not any(Name.of(array.name).is_output for array in by_length[width])
     }
-    tables = {n: each for n, each in by_length.items() if len(each) > 1 or each[0].dtype.names}
-    is_complete = bool(tables)
+
+
+def _tables(by_length: _ByLength) -> _ByLength:
+    tables = {length: group for length, group in by_length.items() if _has_columns(group)}
     if by_length and not tables:
-        tables = {max(by_length): by_length[max(by_length)]}
-
-    notes = []
-    for array in arrays:
-        length = array.shape[0] if array.shape else 0
-        if array.flaw is None and (length in tables or length in about_classes):
-            continue
-        flaw = array.flaw or f"has {length:,} rows where others have {max(tables):,}"
-        text = f"The array {quoted(array.name)} in {quoted(file)} {flaw}."
-        is_needed = array.flaw == _OBJECTS if length in tables else not is_complete
-        if not tables or (is_needed and array.is_named_for_a_role and length not in widths | {0}):
-            raise InputError(text)
-        if array.shape:  # a lone number is a setting
-            notes.append(Note("array-left-out", f"{text} It was not read."))
-
-    classes = {width: _class_names(each) for width, each in about_classes.items()}
-    grids = {f"{n} rows": _grid(file, each, classes, notes) for n, each in tables.items()}
-    return grids if len(grids) > 1 else {"": next(iter(grids.values()))}
+        return {max(by_length): by_length[max(by_length)]}
+    return tables
 
 
-def _class_names(arrays: Sequence[Array]) -> list[str]:
+def _has_columns(group: Sequence[NpyArray]) -> bool:
+    """Whether these are several arrays, or one with named fields."""
+    return len(group) > 1 or bool(group[0].dtype.names)
+
+
+def _leave_out(file: str, array: NpyArray, tables: _ByLength, widths: set[int]) -> list[Note]:
+    """The note on an array that is in no table. Raises if the evaluation seems to need it."""
+    flaw = array.flaw or f"has {array.length:,} rows where others have {max(tables):,}"
+    text = f"The array {quoted(array.name)} in {quoted(file)} {flaw}."
+    if array.length in tables:
+        is_missed = array.flaw == _OBJECTS
+    else:
+        is_missed = not any(map(_has_columns, tables.values()))
+    is_per_case = array.length > 0 and array.length not in widths
+    if not tables or (is_missed and is_per_case and array.is_named_for_a_role):
+        raise InputError(text)
+    # A lone number is a setting.
+    return [Note("array-left-out", f"{text} It was not read.")] if array.shape else []
+
+
+def _class_names(arrays: Sequence[NpyArray]) -> list[str]:
+    """The values of the first array that is named for the classes and lists each once."""
     for array in arrays:
         words = set(Name.of(array.name).words)
         if len(array.shape) == 1 and words <= _CLASS_WORDS and words - {"name", "names"}:
@@ -134,7 +161,7 @@ def _class_names(arrays: Sequence[Array]) -> list[str]:
 
 
 def _grid(
-    file: str, arrays: Sequence[Array], classes: dict[int, list[str]], notes: list[Note]
+    file: str, arrays: Sequence[NpyArray], classes: dict[int, list[str]], notes: list[Note]
 ) -> Grid:
     columns: list[tuple[str, pa.Array]] = []
     for array in arrays:
@@ -152,6 +179,7 @@ def _grid(
 def _columns(
     name: str, values: NDArray[Any], classes: dict[int, list[str]]
 ) -> list[tuple[str, pa.Array]]:
+    """A vector as one column, and a matrix as several or as one column of lists."""
     if values.ndim == 1:
         return [(name, _as_arrow(values))]
     width = values.shape[1]
@@ -162,7 +190,10 @@ def _columns(
 
 
 def _split_names(name: str, matrix: NDArray[Any]) -> list[str]:
-    """Empty where each row is one thing: probabilities, a one-hot truth, logits or features."""
+    """Names for a matrix's columns, or none if it is to stay one column of lists.
+
+    It stays so where each row is one thing: probabilities, a one-hot truth, logits or features.
+    """
     width = matrix.shape[1]
     if width > _MOST_SPLIT:
         return []
@@ -180,7 +211,7 @@ def _split_names(name: str, matrix: NDArray[Any]) -> list[str]:
 
 
 def _native(values: NDArray[Any]) -> NDArray[Any]:
-    """In a type and byte order that Arrow has."""
+    """The values in a type and byte order that Arrow has."""
     if values.dtype == _BFLOAT16:  # the upper half of a float32
         return (values.view("<u2").astype(np.uint32) << 16).view(np.float32)
     if values.dtype.kind == "S":

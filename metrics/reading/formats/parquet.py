@@ -21,15 +21,12 @@ from ..table.numerals import is_text
 from .arrow_types import column_paths, plain_column, without_views
 from .faults import MAX_UPLOAD_ROWS, check_size, check_width, plain_faults
 from .fingerprints import Stamp
-from .partitions import constant, lacking
+from .partitions import constant_column, missing_column
 
 _BATCH_BYTES = 1 << 23  # the peak is several times this
 _COLUMN_BYTES = 1 << 15  # more for each column, or a wide table would come in slivers
 _BATCH_ROWS = 1 << 20
 _PROBED_ROWS = 8
-
-Stored = Stamp | bytes
-Partition = Mapping[str, str | None]  # columns that have one value in the whole file
 
 _SAMPLED_CELLS = 1 << 22  # in a larger table, only the first rows of a few row groups are sampled
 _SAMPLED_GROUPS = 4
@@ -37,9 +34,27 @@ _SAMPLED_TEXT = 1_000
 _PROJECTED_BYTES = 1 << 24  # enough of a read to tell how large the whole will be
 _NUMBER_LIST = re.compile(r"\s*\w*[\[({]+[-+\d\s.,e]{20}")
 
+_Source = Stamp | bytes  # a file on disk, or an upload
+Partition = Mapping[str, str | None]  # columns that have one value in the whole file
 
-class RowGroup(NamedTuple):
-    source: Stored
+
+def read_parquet(
+    name: str, files: Sequence[tuple[_Source, Partition]], schema: pa.Schema | None = None
+) -> Grid:
+    """A grid over Parquet files, which stay on disk and must not change while it is used.
+
+    With a table format's `schema`, a column that older files lack is empty in their rows.
+    """
+    groups = [group for file in files for group in _row_groups(*file)]
+    if not groups:
+        raise InputError(f"{quoted(name)} has no rows. Add one row for each case.")
+    return ParquetGrid(name, groups, schema)
+
+
+class _RowGroup(NamedTuple):
+    """One row group of a Parquet file."""
+
+    source: _Source
     metadata: pq.FileMetaData
     number: int
     partition: Partition
@@ -50,11 +65,11 @@ class RowGroup(NamedTuple):
 
     @property
     def size(self) -> int:
-        """Decompressed, but with repeated values still stored once."""
+        """Its bytes once decompressed, but with repeated values still stored once."""
         return int(self.metadata.row_group(self.number).total_byte_size)
 
     def batches(self, fields: Sequence[str], most: int) -> Iterator[pa.RecordBatch]:
-        """Of those fields that the file has, with at most `most` rows in each."""
+        """Batches of at most `most` rows, in those of the fields that the file has."""
         with _opened(self.source, self.metadata) as file:
             stored = set(file.schema_arrow.names)
             fields = [name for name in fields if name in stored]
@@ -74,7 +89,7 @@ class RowGroup(NamedTuple):
                 raise ValueError("a row group does not have the rows that it claims")
 
     def _decoded_size(self, file: pq.ParquetFile, fields: Sequence[str]) -> int:
-        """A cell may be a long list, or a long text that the file stores only once."""
+        """An estimate of the fields' bytes in memory, with long lists and repeated texts."""
         size, wanted, group = 1, set(fields), self.metadata.row_group(self.number)
         for index, path in enumerate(file.reader.column_paths):
             if path[0] in wanted:
@@ -87,64 +102,17 @@ class RowGroup(NamedTuple):
         return size
 
     def _longest_text(self, index: int, chunk: pq.ColumnChunkMetaData) -> int:
-        """In the column's dictionary, which comes whole with any row; else in its first rows."""
+        """The bytes of the longest value in the column's dictionary, else in its first rows."""
         is_coded = chunk.has_dictionary_page and not any("DELTA" in e for e in chunk.encodings)
         with _opened(self.source, self.metadata, [index] if is_coded else []) as file:
             first = next(file.reader.iter_batches(_PROBED_ROWS, [self.number], [index]))
-        return _longest(first.column(0))
-
-
-def row_groups(source: Stored, partition: Partition) -> list[RowGroup]:
-    with _opened(source) as file:
-        groups = [RowGroup(source, file.metadata, n, partition) for n in range(file.num_row_groups)]
-    return [group for group in groups if group.length]
-
-
-@contextmanager
-def _opened(
-    source: Stored, metadata: pq.FileMetaData | None = None, coded: Sequence[int] = ()
-) -> Iterator[pq.ParquetFile]:
-    options = {
-        "metadata": metadata,
-        "read_dictionary": coded,
-        "pre_buffer": False,
-        "buffer_size": 1 << 16,
-    }
-    if isinstance(source, Stamp):
-        # As bytes, since Arrow takes no name that is not valid text.
-        with source.unchanged(), pa.OSFile(os.fsencode(source.path)) as stream:
-            yield pq.ParquetFile(stream, **options)
-    else:
-        yield pq.ParquetFile(pa.py_buffer(source), **options)
-
-
-def _longest(values: pa.Array) -> int:
-    values = getattr(values, "storage", values)
-    if pa.types.is_struct(values.type):
-        return max(map(_longest, values.flatten()))
-    if pa.types.is_nested(values.type):
-        return _longest(values.values)
-    values = getattr(values, "dictionary", values)
-    if pa.types.is_decimal(values.type):
-        return int(values.type.byte_width)
-    return int(pc.max(pc.binary_length(values.cast(pa.large_binary()))).as_py() or 0)
-
-
-def read_parquet(
-    name: str, files: Sequence[tuple[Stored, Partition]], schema: pa.Schema | None = None
-) -> Grid:
-    """Files on disk stay there, and reading one that has changed raises `FileChangedError`.
-
-    With a table format's `schema`, a column that older files lack is empty in their rows.
-    """
-    groups = [group for file in files for group in row_groups(*file)]
-    if not groups:
-        raise InputError(f"{quoted(name)} has no rows. Add one row for each case.")
-    return ParquetGrid(name, groups, schema)
+        return _longest_value(first.column(0))
 
 
 class ParquetGrid(Grid):
-    def __init__(self, name: str, groups: Sequence[RowGroup], schema: pa.Schema | None) -> None:
+    """The row groups of one or more Parquet files, read on demand."""
+
+    def __init__(self, name: str, groups: Sequence[_RowGroup], schema: pa.Schema | None) -> None:
         self._may_lack = schema is not None
         if schema is None:
             schema = groups[0].metadata.schema.to_arrow_schema()
@@ -168,7 +136,7 @@ class ParquetGrid(Grid):
 
     @property
     def stored(self) -> dict[Stamp, Partition]:
-        """Its files on disk."""
+        """Its files on disk, each with its partition. Empty for an upload."""
         return {g.source: g.partition for g in self._groups if isinstance(g.source, Stamp)}
 
     def where(self, position: int) -> str:
@@ -180,9 +148,9 @@ class ParquetGrid(Grid):
 
     def read(self, columns: Sequence[str], rows: Ints | None = None) -> pa.Table:
         if rows is None:
-            return self._gathered(self.batches(columns), self.length)
+            return self._collect(self.batches(columns), self.length)
         wanted, back = np.unique(rows, return_inverse=True)
-        return take_rows(self._gathered(self._picked(columns, wanted), len(wanted)), back)
+        return take_rows(self._collect(self._batches_at(columns, wanted), len(wanted)), back)
 
     def sample(self) -> pa.Table:
         if self.length * len(self.columns) <= _SAMPLED_CELLS:
@@ -194,10 +162,10 @@ class ParquetGrid(Grid):
             rows = np.concatenate(
                 [self._starts[i] + np.arange(min(size, self._groups[i].length)) for i in chosen]
             )
-        return self._gathered(map(_abridged, self._picked(self.columns, rows)), len(rows))
+        return self._collect(map(_abridged, self._batches_at(self.columns, rows)), len(rows))
 
-    def _picked(self, columns: Sequence[str], rows: Ints) -> Iterator[pa.RecordBatch]:
-        """`rows` ascend."""
+    def _batches_at(self, columns: Sequence[str], rows: Ints) -> Iterator[pa.RecordBatch]:
+        """The batches of these rows, which must ascend."""
         if len(rows) == 0:
             yield next(self._read_group(self._groups[0], columns, rows))
         shares = np.split(rows, np.searchsorted(rows, self._starts[1:-1]))
@@ -205,8 +173,11 @@ class ParquetGrid(Grid):
             if len(share):
                 yield from self._read_group(group, columns, share - start)
 
-    def _gathered(self, batches: Iterator[pa.RecordBatch], length: int) -> pa.Table:
-        """A small upload can repeat a long value until it fills the memory."""
+    def _collect(self, batches: Iterator[pa.RecordBatch], length: int) -> pa.Table:
+        """Stack batches of `length` rows in all, refusing an upload that would grow too large.
+
+        A small upload can repeat a long value until it fills the memory.
+        """
         tables, size, rows = [], 0, 0
         for batch in batches:
             tables.append(pa.Table.from_batches([batch]))
@@ -216,7 +187,7 @@ class ParquetGrid(Grid):
         return stacked(tables)
 
     def _read_group(
-        self, group: RowGroup, columns: Sequence[str], rows: Ints | None = None
+        self, group: _RowGroup, columns: Sequence[str], rows: Ints | None = None
     ) -> Iterator[pa.RecordBatch]:
         paths = [self._paths[name] for name in columns]
         fields = list(dict.fromkeys(path[0] for path in paths))
@@ -234,19 +205,57 @@ class ParquetGrid(Grid):
                 if start >= end:
                     return
 
-    def _column(self, group: RowGroup, batch: pa.RecordBatch, path: Sequence[str]) -> pa.Array:
-        found = None
+    def _column(self, group: _RowGroup, batch: pa.RecordBatch, path: Sequence[str]) -> pa.Array:
+        values = None
         if (index := batch.schema.get_field_index(path[0])) >= 0:
-            found = plain_column(batch.column(index), batch.field(index), path[1:])
+            values = plain_column(batch.column(index), batch.field(index), path[1:])
         elif path[0] in group.partition:
-            found = constant(group.partition[path[0]], len(batch))
-        if found is None and not self._may_lack:
-            raise lacking(self.name, ".".join(path))
-        return pa.nulls(len(batch)) if found is None else found
+            values = constant_column(group.partition[path[0]], len(batch))
+        if values is None and not self._may_lack:
+            raise missing_column(self.name, ".".join(path))
+        return pa.nulls(len(batch)) if values is None else values
+
+
+def _row_groups(source: _Source, partition: Partition) -> list[_RowGroup]:
+    with _opened(source) as file:
+        groups = [
+            _RowGroup(source, file.metadata, n, partition) for n in range(file.num_row_groups)
+        ]
+    return [group for group in groups if group.length]
+
+
+@contextmanager
+def _opened(
+    source: _Source, metadata: pq.FileMetaData | None = None, coded: Sequence[int] = ()
+) -> Iterator[pq.ParquetFile]:
+    options = {
+        "metadata": metadata,
+        "read_dictionary": coded,
+        "pre_buffer": False,
+        "buffer_size": 1 << 16,
+    }
+    if isinstance(source, Stamp):
+        # As bytes, since Arrow takes no name that is not valid text.
+        with source.unchanged(), pa.OSFile(os.fsencode(source.path)) as stream:
+            yield pq.ParquetFile(stream, **options)
+    else:
+        yield pq.ParquetFile(pa.py_buffer(source), **options)
+
+
+def _longest_value(values: pa.Array) -> int:
+    values = getattr(values, "storage", values)
+    if pa.types.is_struct(values.type):
+        return max(map(_longest_value, values.flatten()))
+    if pa.types.is_nested(values.type):
+        return _longest_value(values.values)
+    values = getattr(values, "dictionary", values)
+    if pa.types.is_decimal(values.type):
+        return int(values.type.byte_width)
+    return int(pc.max(pc.binary_length(values.cast(pa.large_binary()))).as_py() or 0)
 
 
 def _abridged(batch: pa.RecordBatch) -> pa.RecordBatch:
-    """Long prose shows its role in its start, and a checksum keeps different texts different."""
+    """Shorten long prose to its start, with a checksum that keeps different texts different."""
 
     def short(text: str | None) -> str | None:
         if text is None or len(text) <= _SAMPLED_TEXT or _NUMBER_LIST.match(text):

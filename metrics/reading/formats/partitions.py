@@ -19,52 +19,64 @@ _TABLE = re.compile(
 _PROSE = re.compile(r"(?i)(read_?me|licen[cs]e|copying|notice|changelog|requirements)(?![a-z])")
 
 
-def is_named_as_table(file: PurePath) -> bool:
-    return bool(_TABLE.search(file.name)) and not _PROSE.match(file.name)
+def stack_parts(name: str, parts: Sequence[tuple[PurePath, Grid]]) -> Grid:
+    """One grid from a table's parts, with a column for each partition key."""
+    partitions = partitions_of([file for file, _ in parts])
+    grids = [
+        _Partitioned(grid, partition)
+        for (_, grid), partition in zip(parts, partitions, strict=True)
+    ]
+    stack = StackedGrid(name, grids)
+    shared = set(stack.columns)
+    if odd := [column for grid in grids for column in grid.columns if column not in shared]:
+        raise missing_column(name, odd[0])
+    return stack
 
 
 def is_part(file: PurePath) -> bool:
-    """By its path inside a folder or zip. Hive numbers its parts and gives them no suffix."""
+    """Whether a path inside a folder or zip is that of one part of a table.
+
+    Hive numbers its parts and gives them no suffix.
+    """
     if file.name.startswith(("part-", "part.")):
         return True
     is_numbered = not file.suffix and file.name[:1].isdigit()
-    return bool(partition_of(file)) and (is_numbered or is_named_as_table(file))
+    return bool(_partition_of(file)) and (is_numbered or is_named_as_table(file))
 
 
-def partition_of(file: PurePath) -> dict[str, str | None]:
-    pairs = [encodable(folder).split("=", 1) for folder in file.parts[:-1] if "=" in folder]
-    return {unquote(key): None if value == _NO_VALUE else unquote(value) for key, value in pairs}
+def is_named_as_table(file: PurePath) -> bool:
+    """Whether a file has a data format's suffix, and is no README or licence."""
+    return bool(_TABLE.search(file.name)) and not _PROSE.match(file.name)
 
 
 def partitions_of(files: Sequence[PurePath]) -> list[dict[str, str | None]]:
-    """With a split column too, where the names are such as train-0.parquet and test/part-0."""
-    partitions = [partition_of(file) for file in files]
+    """The columns and values that each file's `key=value` folders give it.
+
+    Names such as train-0.parquet and test/part-0 give a `split` column too.
+    """
+    partitions = [_partition_of(file) for file in files]
     names = ["/".join(part for part in file.parts if "=" not in part) for file in files]
     words = [part.word for part in parts_in_file_names(names) if part]
     if len(words) < len(files) or not are_parts(set(words)):
         return partitions
-    return [{"split": word, **own} for word, own in zip(words, partitions, strict=True)]
+    return [{"split": word, **partition} for word, partition in zip(words, partitions, strict=True)]
 
 
-def constant(value: str | None, length: int) -> pa.Array:
+def _partition_of(file: PurePath) -> dict[str, str | None]:
+    pairs = [encodable(folder).split("=", 1) for folder in file.parts[:-1] if "=" in folder]
+    return {unquote(key): None if value == _NO_VALUE else unquote(value) for key, value in pairs}
+
+
+def constant_column(value: str | None, length: int) -> pa.Array:
     return pa.repeat(pa.scalar(value, pa.string()), length)
 
 
-def lacking(table: str, column: str) -> InputError:
+def missing_column(table: str, column: str) -> InputError:
+    """The error for parts that do not all have the same columns."""
     return InputError(
         f"Some files in {quoted(table)} have no column {quoted(column)}. "
         "Keep only the parts of one table in the folder."
     )
-
-
-def stack_parts(name: str, parts: Sequence[tuple[PurePath, Grid]]) -> Grid:
-    partitions = partitions_of([file for file, _ in parts])
-    grids = [_Partitioned(grid, own) for (_, grid), own in zip(parts, partitions, strict=True)]
-    whole = StackedGrid(name, grids)
-    shared = set(whole.columns)
-    if odd := [column for grid in grids for column in grid.columns if column not in shared]:
-        raise lacking(name, odd[0])
-    return whole
 
 
 class _Partitioned(Grid):
@@ -80,7 +92,7 @@ class _Partitioned(Grid):
         data = self._grid.read([name for name in columns if name not in self._values], rows)
         length = self.length if rows is None else len(rows)
         arrays = [
-            constant(self._values[name], length) if name in self._values else data[name]
+            constant_column(self._values[name], length) if name in self._values else data[name]
             for name in columns
         ]
         return pa.Table.from_arrays(arrays, list(columns))

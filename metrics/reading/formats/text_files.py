@@ -15,7 +15,7 @@ from .delimited import read_delimited
 from .json_tables import read_json
 
 # After a byte-order mark, the first that fits. A statistical guess garbles short UTF-8 files.
-ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 _JSON_START = re.compile(rb'\s*(\{\s*"|\[\s*\{)')
 _JSON_NAME = re.compile(r"\.(json|jsonl|ndjson)(\.gz)?$", re.IGNORECASE)
 
@@ -24,6 +24,7 @@ _decoding: ContextVar[tuple[str | None, list[str]]] = ContextVar("decoding")
 
 
 def read_text(name: str, content: bytes) -> Sheets:
+    """Decode a text file, and parse it as JSON or as delimited rows."""
     if content in (b"", codecs.BOM_UTF8):
         raise InputError(f"{quoted(name)} is empty. Save one row for each case.")
     text = _as_utf8(name, content)
@@ -34,7 +35,7 @@ def read_text(name: str, content: bytes) -> Sheets:
 
 @contextmanager
 def decoding(encoding: str | None) -> Iterator[list[str]]:
-    """Text read within is in this encoding. Gives a list of those used, other than UTF-8."""
+    """Read text in this encoding within the block. Yields a list of those used, except UTF-8."""
     used: list[str] = []
     token = _decoding.set((codec_of(encoding), used))
     try:
@@ -44,7 +45,8 @@ def decoding(encoding: str | None) -> Iterator[list[str]]:
 
 
 def codec_of(encoding: str | None) -> str | None:
-    """
+    """Python's canonical name for an encoding that the user gave.
+
     >>> codec_of("Windows-1251"), codec_of("UTF8"), codec_of(None)
     ('cp1251', 'utf-8', None)
     """
@@ -62,14 +64,14 @@ def codec_of(encoding: str | None) -> str | None:
 
 def _as_utf8(name: str, content: bytes) -> bytes:
     stated, used = _decoding.get((None, []))
-    decoded = UnicodeDammit(content, user_encodings=[stated, *ENCODINGS] if stated else ENCODINGS)
-    found = str(decoded.original_encoding)
-    if stated and found not in (stated, decoded.detector.sniffed_encoding):
+    decoded = UnicodeDammit(content, user_encodings=[stated, *_ENCODINGS] if stated else _ENCODINGS)
+    encoding = str(decoded.original_encoding)
+    if stated and encoding not in (stated, decoded.detector.sniffed_encoding):
         raise InputError(
             f"{quoted(name)} is not text in {quoted(stated)}. Name another encoding with "
             f"{option('encoding')}, or leave it out."
         )
-    if found == "utf-8":
+    if encoding == "utf-8":
         return decoded.markup
-    used.append(found)
+    used.append(encoding)
     return str(decoded.unicode_markup).encode()

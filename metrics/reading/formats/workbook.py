@@ -11,7 +11,7 @@ from ...core.messages import InputError, quoted
 from ..table.grid import Grid, Sheets
 from ..table.names import Name, unique_names
 from .body import TOTAL, body_grid
-from .faults import FORMATS, check_size
+from .faults import SAVE_AS, check_size
 from .header import HEAD_ROWS, find_header
 from .sheets import SheetCells, read_sheets
 
@@ -74,7 +74,7 @@ def _check_kind(file: str, *, is_protected: bool, has_sheets: bool) -> None:
     if is_protected:
         raise InputError(f"{quoted(file)} is protected by a password. Save a copy that has none.")
     if not has_sheets:
-        raise InputError(f"{quoted(file)} is a document, but not a workbook. {FORMATS}")
+        raise InputError(f"{quoted(file)} is a document, but not a workbook. {SAVE_AS}")
 
 
 def _sheet_grid(file: str, cells: SheetCells) -> Grid:
