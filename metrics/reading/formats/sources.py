@@ -24,7 +24,10 @@ from .text_files import read_text
 from .workbook import is_workbook, read_workbook
 
 _PICKLE = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
-_REFUSED = {_PICKLE: "a pickle, which can run code and is never opened", b"%PDF": "a PDF document"}
+_REFUSED: dict[bytes | tuple[bytes, ...], str] = {
+    _PICKLE: "a pickle, which can run code and is never opened",
+    b"%PDF": "a PDF document",
+}
 _GZIP, _PARQUET, _NUMPY, _OLE = b"\x1f\x8b", b"PAR1", b"\x93NUMPY", b"\xd0\xcf\x11\xe0"
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")  # the second is empty
 

@@ -1,1 +1,1 @@
-"""What the stages share: grids, labels, numerals and names."""
+"""What the stages of reading share: grids, class labels, numbers and column names."""

@@ -14,7 +14,7 @@ from .grid import Grid
 from .label_columns import encode_parts
 from .labels import MISSING, MISSING_WORDS, Labels, loose
 from .names import ID, MAYBE_ID, Name
-from .numerals import glance_at_lists, glance_at_numbers
+from .numerals import sniff_lists, sniff_numbers
 
 # With fewer rows than this, a pattern in the values may well be chance.
 TELLING_ROWS = 20
@@ -22,6 +22,8 @@ MOST_GROUP_IDS = 8
 
 
 class Column:
+    """A column's name and a sample of its values, from which its role is guessed."""
+
     def __init__(self, name: str, file: str, title: str, values: pa.Array) -> None:
         self.name = name
         self.file = file  # "" unless several files are joined
@@ -30,11 +32,12 @@ class Column:
 
     @cached_property
     def lists(self) -> Floats | None:
-        return glance_at_lists(self.values)
+        """The first cells as rows of numbers, or None unless they hold lists."""
+        return sniff_lists(self.values)
 
     @cached_property
     def _numbers(self) -> Floats | None:
-        return glance_at_numbers(self.values)
+        return sniff_numbers(self.values)
 
     @property
     def is_numeric(self) -> bool:
@@ -42,7 +45,7 @@ class Column:
 
     @cached_property
     def numbers(self) -> Floats:
-        """NaN wherever there is no finite number."""
+        """The values as floats, with NaN wherever there is no finite number."""
         if self._numbers is None:
             return np.full(len(self.values), np.nan)
         return np.where(np.abs(self._numbers.astype(np.float64)) < 1e100, self._numbers, np.nan)
@@ -57,35 +60,39 @@ class Column:
 
     @cached_property
     def is_probability(self) -> bool:
+        """Whether it has numbers, all from 0 to 1."""
         return len(self._known) > 0 and bool(np.abs(self._known - 0.5).max() <= 0.5 + 1e-6)
 
     @property
     def is_chance(self) -> bool:
+        """Whether its numbers are from 0 to 1, and not only those two."""
         return self.is_probability and self.is_fractional
 
     @property
     def is_flag(self) -> bool:
+        """Whether its only numbers are 0 and 1."""
         return self.is_probability and not self.is_fractional
 
     @property
     def is_switch(self) -> bool:
-        """Yes or no, as any feature may be. Other classes are seldom shared by chance."""
+        """Whether it holds only yes and no, which two columns may well share by chance."""
         return self.is_categorical and self.classes <= {"0", "1", "no", "yes", "n", "y"}
 
     @property
     def share_switched_on(self) -> float:
+        """The share of rows that say 1 or yes."""
         sizes = zip(self.labels.names, self.labels.sizes(), strict=True)
-        return sum(size for name, size in sizes if loose(name) in ("1", "yes", "y")) / len(
-            self.values
-        )
+        switched_on = sum(size for name, size in sizes if loose(name) in ("1", "yes", "y"))
+        return switched_on / len(self.values)
 
     @property
     def is_folded(self) -> bool:
-        """Never under a half, like the larger of two probabilities."""
+        """Whether it lies from 0.5 to 1, as the larger of two probabilities does."""
         return self.is_probability and bool(self._known.min() >= 0.5)
 
     @property
     def is_count(self) -> bool:
+        """Whether its numbers are whole and not negative."""
         return len(self._known) > 0 and not self.is_fractional and bool(self._known.min() >= 0)
 
     @cached_property
@@ -96,7 +103,7 @@ class Column:
 
     @cached_property
     def classes(self) -> frozenset[str]:
-        """In the form in which spellings are compared, without a stray NA, unit or footer."""
+        """Its distinct labels, normalised by `loose`, without a stray NA, unit or footer."""
         sizes = dict(zip(self.labels.names, self.labels.sizes(), strict=True))
         names = {loose(name) for name in sizes}
         usual = {loose(name) for name, size in sizes.items() if size > 1}
@@ -133,7 +140,7 @@ class Column:
 
     @property
     def is_prose(self) -> bool:
-        """Phrases that seldom recur."""
+        """Whether it holds phrases that seldom recur."""
         names = () if self.is_numeric else self.labels.names
         is_varied = 2 * len(names) > len(self.values) >= TELLING_ROWS
         return is_varied and 2 * sum(" " in name for name in names) > len(names)
@@ -148,40 +155,42 @@ class Column:
         return len(few & many) * 2 > len(few) and len(many) <= 3 * len(few) + 1
 
     @cached_property
-    def _spelled(self) -> Ints:
+    def _label_hashes(self) -> Ints:
         """A number for each row, equal in any two columns where the labels are."""
         return np.array([*map(hash, map(loose, self.labels.names)), hash("")])[self.labels.codes]
 
     def matches(self, other: "Column") -> Mask:
-        return np.asarray(self._spelled == other._spelled)
+        """The rows in which the two columns hold the same label."""
+        return np.asarray(self._label_hashes == other._label_hashes)
 
     def has_same_labels(self, other: "Column") -> bool:
         return bool(self.matches(other).all())
 
     def is_runner_up_to(self, first: "Column") -> bool:
-        """The same classes, but never in the same row."""
+        """Whether it has the same classes as `first`, but never in the same row."""
         return self.shares_classes(first) and not self.matches(first).any()
 
     @cached_property
     def _shares(self) -> dict[int, float]:
-        labels, sizes = np.unique(self._spelled, return_counts=True)
+        labels, sizes = np.unique(self._label_hashes, return_counts=True)
         return dict(zip(labels.tolist(), (sizes / len(self.values)).tolist(), strict=True))
 
     def agreement(self, other: "Column") -> float:
-        """Cohen's kappa: two columns that are both mostly 0 do not agree for that."""
+        """Cohen's kappa, so that two columns do not agree just because both are mostly 0."""
         chance = sum(share * other._shares.get(label, 0) for label, share in self._shares.items())
         same = float(self.matches(other).mean())
         return (same - chance) / (1 - chance) if chance < 1 else 0.0
 
     def settles(self, other: "Column") -> bool:
         """Whether rows that agree in this column agree in the other."""
-        return _settles(self.labels.codes, other.labels.codes)
+        return _determines(self.labels.codes, other.labels.codes)
 
     def is_renaming_of(self, other: "Column") -> bool:
+        """Whether the two columns' labels correspond one to one."""
         return self.is_renaming_of_codes(other.labels.codes)
 
     def is_renaming_of_codes(self, codes: Ints) -> bool:
-        return _settles(self.labels.codes, codes) and _settles(codes, self.labels.codes)
+        return _determines(self.labels.codes, codes) and _determines(codes, self.labels.codes)
 
     def marks_agreement(self, first: "Column", second: "Column") -> bool:
         """Whether it says in each row if the two hold the same label."""
@@ -190,7 +199,7 @@ class Column:
         return bool(is_telling) and self.is_renaming_of_codes(same.astype(np.int8))
 
     def split_by(self, labels: "Column") -> list[Floats] | None:
-        """Its numbers beside each of the two commonest labels, if both have some."""
+        """Its numbers in the rows of each of the two commonest labels, if both have some."""
         sizes = labels.labels.sizes()
         codes = sorted(range(len(sizes)), key=sizes.__getitem__)[-2:]
         known = ~np.isnan(self.numbers)
@@ -207,14 +216,9 @@ class Column:
         return (float(low.max()), float(high.min())) if low.max() < high.min() else None
 
 
-def _settles(first: Ints, second: Ints) -> bool:
-    """Whether rows with the same code in the first have the same code in the second."""
-    seen = np.empty(int(first.max(initial=0)) + 2, second.dtype)  # the last place is for MISSING
-    seen[first] = second
-    return np.array_equal(seen[first], second)
-
-
 def profile(grid: Grid) -> list[Column]:
+    """A sampled `Column` for each of a grid's columns, cached on the grid."""
+
     def build() -> list[Column]:
         sample = grid.sample()
         return [
@@ -225,14 +229,42 @@ def profile(grid: Grid) -> list[Column]:
     return grid.remember("profile", None, build)
 
 
+def find_columns(columns: Sequence[Column], wanted: str, role: str) -> list[Column]:
+    """The columns that the user means by `wanted`. Raises if there are none.
+
+    Tries the exact name, the name in each joined file, any case or spacing, and then a file's
+    name, for its only column.
+    """
+
+    def plain(text: str) -> str:
+        return loose(" ".join(text.split()))
+
+    def only_of_file() -> list[Column]:
+        candidates = [c for c in columns if c.file == wanted and not c.is_id]
+        return candidates if len(candidates) == 1 else []
+
+    matches = (
+        [c for c in columns if c.name == wanted]
+        or [c for c in columns if c.title.text == wanted]
+        or [c for c in columns if plain(wanted) in (plain(c.name), plain(c.title.text))]
+        or only_of_file()
+    )
+    if not matches:
+        raise InputError(
+            f"There is no column {quoted(wanted)} for {option(role)}. "
+            f"The columns are {listed((c.name for c in columns), most=20)}."
+        )
+    return matches
+
+
 def matrix(columns: Sequence[Column]) -> Floats:
-    """The sampled rows in which every column has a number."""
+    """The columns' numbers side by side, in the sampled rows where none is missing."""
     rows = np.stack([column.numbers for column in columns], axis=1)
     return rows[~np.isnan(rows).any(axis=1)]
 
 
 def sum_to_one(rows: Floats) -> bool:
-    """As probabilities or percentages, allowing for rounding and a few faulty rows."""
+    """Whether rows sum to 1 or to 100, allowing for rounding and a few faulty rows."""
     if len(rows) == 0 or rows.min() < -1e-6:
         return False
     sums, slack = rows.sum(axis=1), min(0.011 + 0.002 * rows.shape[1], 0.1)
@@ -240,31 +272,15 @@ def sum_to_one(rows: Floats) -> bool:
 
 
 def correlation(first: Column, second: Column) -> float:
+    """Pearson's correlation in the sample, or 0 where it is undefined."""
     rows = matrix([first, second])
     if len(rows) < 2 or not rows.std(axis=0).all():
         return 0.0
     return float(np.asarray(np.corrcoef(rows.T))[0, 1])
 
 
-def find_columns(columns: Sequence[Column], wanted: str, role: str) -> list[Column]:
-    """By name; else in each joined file; else in any case or spacing; else a file's only one."""
-
-    def plain(text: str) -> str:
-        return loose(" ".join(text.split()))
-
-    def only_of_file() -> list[Column]:
-        own = [c for c in columns if c.file == wanted and not c.is_id]
-        return own if len(own) == 1 else []
-
-    found = (
-        [c for c in columns if c.name == wanted]
-        or [c for c in columns if c.title.text == wanted]
-        or [c for c in columns if plain(wanted) in (plain(c.name), plain(c.title.text))]
-        or only_of_file()
-    )
-    if not found:
-        raise InputError(
-            f"There is no column {quoted(wanted)} for {option(role)}. "
-            f"The columns are {listed((c.name for c in columns), most=20)}."
-        )
-    return found
+def _determines(first: Ints, second: Ints) -> bool:
+    """Whether rows with the same code in the first have the same code in the second."""
+    seen = np.empty(int(first.max(initial=0)) + 2, second.dtype)  # the last place is for MISSING
+    seen[first] = second
+    return np.array_equal(seen[first], second)

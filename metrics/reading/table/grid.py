@@ -1,4 +1,4 @@
-"""Rows and named columns, wherever they are kept, in memory, side by side or stacked."""
+"""Tables of named columns, read on demand: in memory, side by side or stacked."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -17,25 +17,8 @@ SAMPLE_ROWS = 2_000
 # Told what is being done and, where known, the share that is finished.
 Progress = Callable[[str, float | None], None]
 
-
 # Names a row for a message, from its index: "row 7".
 Where = Callable[[int], str]
-
-
-def row_by_position(index: int) -> str:
-    return f"row {index + 1:,}"
-
-
-def no_progress(doing: str, share: float | None) -> None:
-    pass
-
-
-def sample_rows(length: int) -> Ints:
-    if length <= SAMPLE_ROWS:
-        return np.arange(length)
-    # Not evenly spaced: that could fall in step with classes that take turns.
-    spread = np.arange(SAMPLE_ROWS) * 0.6180339887498949 % 1 * length
-    return np.unique(spread.astype(np.int64))
 
 
 class ColumnOrigin(NamedTuple):
@@ -46,6 +29,8 @@ class ColumnOrigin(NamedTuple):
 
 
 class Grid(ABC):
+    """A table whose cells are as they were saved, and are read by column and row on demand."""
+
     def __init__(self, name: str, columns: Sequence[str], length: int) -> None:
         self.name = name
         self.columns = list(columns)
@@ -58,13 +43,14 @@ class Grid(ABC):
 
     @abstractmethod
     def read(self, columns: Sequence[str], rows: Ints | None = None) -> pa.Table:
-        """These columns as saved, at these positions or in full."""
+        """These columns, in the rows at these positions or in full."""
 
     @abstractmethod
     def where(self, position: int) -> str:
-        """A row as a message names it."""
+        """The name of a row in a message, such as "row 7"."""
 
     def batches(self, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
+        """These columns in full, in pieces that need not all be in memory at once."""
         yield from self.read(columns).to_batches()
 
     def column(self, name: str, rows: Ints | None = None) -> pa.ChunkedArray:
@@ -75,6 +61,7 @@ class Grid(ABC):
         return self.read(self.columns, sample_rows(self.length))
 
     def origin(self, column: str) -> ColumnOrigin:
+        """The file that a column came from, if several were joined, and its name there."""
         return ColumnOrigin("", column)
 
     def unmatched_rows(self, column: str) -> pa.Table | None:
@@ -86,7 +73,10 @@ Sheets = dict[str, Grid]  # a file's tables by sheet name. Most formats hold one
 
 
 class MemoryGrid(Grid):
-    """`lines` is the first row's number where the rest follow it, or else every row's."""
+    """A grid over an Arrow table.
+
+    `lines` numbers the rows for messages: the first row's number, or else every row's.
+    """
 
     def __init__(self, name: str, data: pa.Table, lines: int | Ints, unit: str = "row") -> None:
         super().__init__(name, data.column_names, data.num_rows)
@@ -102,7 +92,7 @@ class MemoryGrid(Grid):
 
 
 class Part(NamedTuple):
-    """What one table gives to a join."""
+    """The rows and columns that one table gives to a join."""
 
     grid: Grid
     rows: Ints | None  # None: all, in order
@@ -112,7 +102,7 @@ class Part(NamedTuple):
 
 
 class JoinedGrid(Grid):
-    """Tables side by side."""
+    """Tables side by side, with their rows already matched."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
         first = parts[0]
@@ -123,13 +113,13 @@ class JoinedGrid(Grid):
         self.notes = list(dict.fromkeys(note for part in parts for note in part.grid.notes))
 
     def read(self, columns: Sequence[str], rows: Ints | None = None) -> pa.Table:
-        found: dict[str, pa.ChunkedArray] = {}
+        arrays: dict[str, pa.ChunkedArray] = {}
         for part in self._parts:
             if names := [name for name in columns if name in part.columns]:
                 at = part.rows if rows is None else rows if part.rows is None else part.rows[rows]
                 data = part.grid.read([part.columns[name] for name in names], at)
-                found.update(zip(names, data.columns, strict=True))
-        return pa.Table.from_arrays([found[name] for name in columns], list(columns))
+                arrays.update(zip(names, data.columns, strict=True))
+        return pa.Table.from_arrays([arrays[name] for name in columns], list(columns))
 
     def where(self, position: int) -> str:
         files = {part.grid.name: part for part in reversed(self._parts)}
@@ -181,10 +171,28 @@ class StackedGrid(Grid):
         return _where_in(self._grids[index], position - int(self._starts[index]))
 
     def table_of_each_row(self) -> Ints:
+        """For each row, the index of the table that it came from."""
         return np.repeat(np.arange(len(self._grids)), np.diff(self._starts))
 
 
+def row_by_position(index: int) -> str:
+    return f"row {index + 1:,}"
+
+
+def no_progress(doing: str, share: float | None) -> None:
+    pass
+
+
+def sample_rows(length: int) -> Ints:
+    """Up to `SAMPLE_ROWS` positions, spread over the table by the golden ratio."""
+    if length <= SAMPLE_ROWS:
+        return np.arange(length)
+    # Not evenly spaced: that could fall in step with classes that take turns.
+    spread = np.arange(SAMPLE_ROWS) * 0.6180339887498949 % 1 * length
+    return np.unique(spread.astype(np.int64))
+
+
 def _where_in(grid: Grid, position: int) -> str:
-    """With the name of the file, which a stack gives by itself."""
+    """A row's name with that of its file, which a stack gives by itself."""
     place = grid.where(position)
     return place if isinstance(grid, StackedGrid) else f"{place} of {quoted(grid.name)}"

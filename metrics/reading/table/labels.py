@@ -15,7 +15,7 @@ from ...core.option_names import option
 from .names import PREDICTED, SCORE
 
 MISSING = -1
-BOOLEANS = {"true": "1", "false": "0"}
+_BOOLEANS = {"true": "1", "false": "0"}
 # What tools write for "no value". Among text labels these are classes like any other.
 MISSING_WORDS = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", "-", "."})
 
@@ -27,7 +27,7 @@ _WRAPPED = re.compile(
 )
 
 # (negative, positive) by convention.
-OPPOSITES = (
+_OPPOSITES = (
     ("0", "1"),
     ("-1", "1"),
     ("False", "True"),
@@ -40,7 +40,7 @@ OPPOSITES = (
     ("-", "+"),
 )
 # (usual, looked for) in their fields. Some scores run the other way, so the scores must agree.
-CUSTOMS = (
+_DOMAIN_PAIRS = (
     (
         "legit legitimate genuine valid normal ok clean authentic",
         "fraud fraudulent fake forged counterfeit scam phishing",
@@ -58,7 +58,7 @@ CUSTOMS = (
     ("background noise", "signal"),
     ("real true", "fake"),
 )
-SCORE_WORDS = SCORE | PREDICTED | {"class", "label", "target", "y", "of", "is", "for"}
+_SCORE_WORDS = SCORE | PREDICTED | {"class", "label", "target", "y", "of", "is", "for"}
 # In a score's name these may stand for a model or a split: b_score, valid_prob.
 _ALSO_PLAIN = ("b", "valid", "current", "control", "true")
 _NEGATION = re.compile(r"(not?|non|un)[ _.-]?(.+)")
@@ -66,6 +66,8 @@ _NEGATION = re.compile(r"(not?|non|un)[ _.-]?(.+)")
 
 @dataclass(frozen=True, eq=False)
 class Labels:
+    """A column of class labels, as integer codes into a tuple of names."""
+
     column: str
     codes: Ints  # indexes into `names`, or MISSING
     names: tuple[str, ...]
@@ -73,16 +75,17 @@ class Labels:
 
     @classmethod
     def of(cls, column: str, codes: Ints, values: Iterable[object]) -> "Labels":
-        """From codes into raw distinct values, of which several may spell one class."""
+        """Build from codes into raw distinct values, of which several may spell one class."""
         names = [class_name(value) for value in values]
         known = {name for name in names if name and name.lower() not in MISSING_WORDS}
         if known and all(is_number(name) or name in ("True", "False") for name in known):
             names = [name if name in known else "" for name in names]
             if any(is_number(name) for name in known):
-                names = [BOOLEANS.get(name.lower(), name) for name in names]
+                names = [_BOOLEANS.get(name.lower(), name) for name in names]
         return cls(column, codes, ()).renamed(names)
 
     def sizes(self) -> list[int]:
+        """The number of rows in each class."""
         sizes = np.zeros(len(self.names), np.int64)
         for part in chunks(len(self.codes)):
             codes = self.codes[part]
@@ -98,10 +101,10 @@ class Labels:
 
     def renamed(self, names: Sequence[str]) -> "Labels":
         """Give each code a new name. Equal names merge, and an empty one is missing."""
-        found = self.recoded(names, tuple(dict.fromkeys(name for name in names if name)))
+        recoded = self.recoded(names, tuple(dict.fromkeys(name for name in names if name)))
         new = dict(zip(self.names, names, strict=False))
         history = self.read_as or {name: name for name in self.names}
-        return replace(found, read_as={saved: new.get(n) or n for saved, n in history.items()})
+        return replace(recoded, read_as={saved: new.get(n) or n for saved, n in history.items()})
 
     def recoded(self, names: Sequence[str], classes: tuple[str, ...]) -> "Labels":
         """Give each code a new name, and number the names as `classes` does."""
@@ -114,7 +117,8 @@ class Labels:
 
 
 def class_name(value: object) -> str:
-    """
+    """The canonical text of a label, or "" for a missing one.
+
     >>> [class_name(value) for value in (1.0, "1e+00", " cat ", "007", "TRUE", 2.5)]
     ['1', '1', 'cat', '007', 'True', '2.5']
     """
@@ -123,7 +127,7 @@ def class_name(value: object) -> str:
     text = unicodedata.normalize("NFC", str(value)).strip().replace("\xa0", " ")
     if wrapped := _WRAPPED.fullmatch(text):
         text = next(filter(None, wrapped.groups()))
-    if text.lower() in BOOLEANS:
+    if text.lower() in _BOOLEANS:
         return text.capitalize()
     if is_number(text):
         number = Decimal(text.replace(",", "."))
@@ -133,6 +137,7 @@ def class_name(value: object) -> str:
 
 
 def is_number(name: str) -> bool:
+    """Whether a label is a plain number. One with leading zeros, as 007, is a name."""
     return len(name) < 40 and _NUMBER.fullmatch(name) is not None
 
 
@@ -141,13 +146,14 @@ def is_whole(name: str) -> bool:
 
 
 def loose(name: str) -> str:
-    """The form in which spellings of one class are compared."""
+    """A label without its case and Unicode variants, for comparing spellings of one class."""
     folded = unicodedata.normalize("NFKC", name).casefold().removesuffix(".") or name
-    return BOOLEANS.get(folded, folded)
+    return _BOOLEANS.get(folded, folded)
 
 
 def natural_order(names: Iterable[str]) -> list[str]:
-    """
+    """Sort numbers by value, and then text with its digits compared as numbers.
+
     >>> natural_order(["10", "2", "-1", "b10", "B9"])
     ['-1', '2', '10', 'B9', 'b10']
     """
@@ -162,6 +168,8 @@ def natural_order(names: Iterable[str]) -> list[str]:
 
 
 class Positive(NamedTuple):
+    """The positive class, and how sure that is. A `custom` is the usage of a field."""
+
     name: str
     basis: Literal["certain", "custom", "guess"]
 
@@ -169,7 +177,7 @@ class Positive(NamedTuple):
 def choose_positive(
     classes: Sequence[str], sizes: Sequence[int], wanted: str | None, named_by_score: str | None
 ) -> Positive:
-    """The user's choice; else the class the score names; else the convention; else the rarer."""
+    """The positive of two classes: the user's, the score's, the conventional or the rarer."""
     if wanted is not None:
         return Positive(find_class(wanted, classes), "certain")
     if named_by_score is not None:
@@ -178,7 +186,9 @@ def choose_positive(
         if _is_conventional(loose(negative), loose(positive)):
             return Positive(positive, "certain")
     for negative, positive in (classes, classes[::-1]):
-        if any(loose(negative) in a.split() and loose(positive) in b.split() for a, b in CUSTOMS):
+        if any(
+            loose(negative) in a.split() and loose(positive) in b.split() for a, b in _DOMAIN_PAIRS
+        ):
             return Positive(positive, "custom")
     usual = [name for name in classes if loose(name) in ("1", "yes", "positive")]
     rarer = classes[0] if sizes[0] < sizes[1] else classes[1]
@@ -186,10 +196,11 @@ def choose_positive(
 
 
 def find_class(wanted: object, classes: Sequence[str]) -> str:
+    """The class that the user means by `wanted`, in any spelling. Raises if there is none."""
     name = class_name(wanted)
     if name in classes:
         return name
-    alike = [each for each in classes if loose(each) == loose(name)]
+    alike = [known for known in classes if loose(known) == loose(name)]
     if len(alike) != 1:
         raise InputError(
             f"There is no class {quoted(wanted)}. Choose {listed(classes, 'or')} with "
@@ -202,7 +213,7 @@ def other_class(only: str, wanted: str | None) -> str:
     """A name for the second class, where the rows hold just one."""
     if wanted is not None and loose(class_name(wanted)) != loose(only):
         return class_name(wanted)
-    for negative, positive in OPPOSITES:
+    for negative, positive in _OPPOSITES:
         if only.lower() in (negative.lower(), positive.lower()):
             return positive if only.lower() == negative.lower() else negative
     return f"not {only}"
@@ -219,20 +230,7 @@ def class_named_by(column: str, classes: Sequence[str]) -> str | None:
     words = _words(column)
     if words == ["p"]:  # a probability, even where a class is called P
         return None
-    named = []
-    for name in classes:
-        wanted = _words(name)
-        for start in range(len(words) - len(wanted) + 1 if wanted else 0):
-            before, after = words[:start], words[start + len(wanted) :]
-            if words[start : start + len(wanted)] != wanted or before[-1:] in (["not"], ["non"]):
-                continue
-            # A digit or a letter turns up in names by chance, so it needs a plain context.
-            is_digit = loose(name).lstrip("-").isdigit()  # True and False also go by 1 and 0
-            is_spelled = name.isalpha() and name.lower() in column.lower()
-            is_short = len(name) < 3 or (is_digit and not is_spelled)
-            if not is_short or (not after and set(before) <= SCORE_WORDS):
-                named.append(name)
-    named.sort(key=len)
+    named = sorted((name for name in classes if _mentions(column, words, name)), key=len)
     if len(set(named)) > 1 and not set(_words(named[0])) < set(_words(named[-1])):
         return None
     return named[-1] if named else None
@@ -244,10 +242,28 @@ def names_a_negative(column: str) -> bool:
     >>> [names_a_negative(name) for name in ("p_neg", "prob_0", "p_not_spam", "p_spam", "fold_0")]
     [True, True, True, False, False]
     """
-    words = [usual for usual, _ in OPPOSITES if len(usual) > 1 or usual == "0"]
-    words += [word for usual, _ in CUSTOMS for word in usual.split() if word not in _ALSO_PLAIN]
+    words = [usual for usual, _ in _OPPOSITES if len(usual) > 1 or usual == "0"]
+    words += [
+        word for usual, _ in _DOMAIN_PAIRS for word in usual.split() if word not in _ALSO_PLAIN
+    ]
     is_negated = not {"no", "not", "non"}.isdisjoint(_words(column))
     return is_negated or any(class_named_by(column, [word]) for word in words)
+
+
+def _mentions(column: str, words: list[str], name: str) -> bool:
+    """Whether the words of a column's name hold this class, and do not negate it."""
+    wanted = _words(name)
+    # A digit or a letter turns up in names by chance, so it needs a plain context.
+    is_digit = loose(name).lstrip("-").isdigit()  # True and False also go by 1 and 0
+    is_spelled = name.isalpha() and name.lower() in column.lower()
+    is_short = len(name) < 3 or (is_digit and not is_spelled)
+    for start in range(len(words) - len(wanted) + 1 if wanted else 0):
+        before, after = words[:start], words[start + len(wanted) :]
+        if words[start : start + len(wanted)] != wanted or before[-1:] in (["not"], ["non"]):
+            continue
+        if not is_short or (not after and set(before) <= _SCORE_WORDS):
+            return True
+    return False
 
 
 def _words(text: str) -> list[str]:
@@ -256,6 +272,7 @@ def _words(text: str) -> list[str]:
 
 
 def _is_conventional(negative: str, positive: str) -> bool:
+    """Whether two names are a usual pair in this order, as no and yes, or unpaid and paid."""
     negative, positive = (re.sub(r"^\d:", "", name) for name in (negative, positive))  # Weka
     negated = _NEGATION.fullmatch(negative)
     if negated and negated[2] == positive:
@@ -264,5 +281,5 @@ def _is_conventional(negative: str, positive: str) -> bool:
     words = _words(negative), _words(positive)
     if len(words[0]) == len(words[1]) > 1:
         differing = [pair for pair in zip(*words, strict=True) if pair[0] != pair[1]]
-        return len(differing) == 1 and differing[0] in OPPOSITES
-    return any((negative, positive) == (loose(a), loose(b)) for a, b in OPPOSITES)
+        return len(differing) == 1 and differing[0] in _OPPOSITES
+    return any((negative, positive) == (loose(a), loose(b)) for a, b in _OPPOSITES)

@@ -7,23 +7,6 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-Kind = Literal["training", "validation", "test"]
-
-_KINDS: dict[Kind, str] = {
-    "training": "train|training|trn|tr|fit|insample|derivation|development",
-    "validation": "va|val|valid|validation|validate|dev|tune|tuning|cal|calib|calibration",
-    "test": "te|tst|test(ing)?|holdout|heldout|eval(uation)?|oo[ts]|outof(time|sample)|external",
-}
-_AROUND = "set|data|dataset|split|part|sample|rows|cohort|internal|external|public|private"
-_PATTERNS = {
-    kind: re.compile(rf"({_AROUND})?({words})({_AROUND}|(?<=\w{{4}})[a-d])?\d*")
-    for kind, words in _KINDS.items()
-}
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_SUFFIX = re.compile(
-    r"(?i)\.(csv|tsv|tab|txt|dat|jsonl?|ndjson|parquet|pq|xls.?|ods|np[yz])(\.gz)?$"
-)
-
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -115,12 +98,13 @@ PRIOR = _words("prior prevalence")
 CUTOFF = _words("threshold cutoff")
 DECISION = PREDICTED | _words("flag flagged alert classification result verdict")
 PERCENT = _words("percent percentage pct")
-FILLER = _words(
+_FILLER = _words(
     "of for the is ground test val valid validation value values raw function name text str "
     "indexed encoded csv tsv txt json jsonl gz parquet xlsx"
 )
 _ROLE = TRUTH | OUTCOME | PREDICTED | SCORE
 _KNOWN = _ROLE | ID | COUNT | WEIGHT | MODEL_COLUMN | FOLD
+_ALSO_LABELS = (("true",), ("real",))
 
 _PLACEHOLDER = re.compile(r"column \d+")
 _REPEAT_MARK = re.compile(r" \(column \d+\)$")
@@ -128,7 +112,8 @@ _REPEAT_MARK = re.compile(r" \(column \d+\)$")
 
 @dataclass(frozen=True)
 class Name:
-    """
+    """A column's name, split into lower-case words that can be looked up in the vocabularies.
+
     >>> Name.of("rfPredProb").stem, Name.of("y_true").stem, Name.of("P (churn=yes)").stem
     (('rf',), (), ('churn', 'yes'))
     """
@@ -147,26 +132,29 @@ class Name:
         spaced = re.sub(r"(?i)most[ _-]?likely", "pred", spaced)
         spaced = re.sub(r"(?<=\d)p(?=\d)", ".", spaced)  # pred_0p5
         words = tuple(re.findall(r"[^\W\d_]+|\d+", spaced.casefold()))
-        return Name(text, words, tuple(w for w in words if w not in _ROLE and w not in FILLER))
+        return Name(text, words, tuple(w for w in words if w not in _ROLE and w not in _FILLER))
 
     def has(self, vocabulary: frozenset[str]) -> bool:
+        """Whether any of its words is in the vocabulary."""
         return not vocabulary.isdisjoint(self.words)
 
     def is_only(self, vocabulary: frozenset[str]) -> bool:
-        """One of these words, and nothing that narrows it down."""
+        """Whether it has one of these words, and none that narrows it down."""
         return self.has(vocabulary) and vocabulary.issuperset(self.stem)
 
     @property
     def is_output(self) -> bool:
+        """Whether it names a prediction or a score."""
         return self.has(PREDICTED) or self.has(SCORE)
 
     @property
     def has_role(self) -> bool:
+        """Whether it names a truth, a prediction or a score."""
         return self.has(_ROLE)
 
     @property
     def says_id(self) -> bool:
-        """Plainly, as body_mass_index does not. `Column.is_id` also looks at the values."""
+        """Whether it plainly names an id, as body_mass_index does not. See `Column.is_id`."""
         last = self.words[-1] if self.words else ""
         is_marked = last in ("id", "uuid", "guid", "key") or self.words[:1] == ("id",)
         is_run_together = len(last) > 5 and last.endswith("id")
@@ -175,19 +163,18 @@ class Name:
 
     @property
     def is_familiar(self) -> bool:
-        """Made of words that headers use and data rarely does."""
+        """Whether it is made of words that headers use and data rarely does."""
         return len(self.text) > 1 and self.is_only(_KNOWN) and self.words not in _ALSO_LABELS
 
     @property
     def is_placeholder(self) -> bool:
+        """Whether `unique_names` made it up for a column that had no name."""
         return _PLACEHOLDER.fullmatch(self.text) is not None
 
 
-_ALSO_LABELS = (("true",), ("real",))
-
-
 def unique_names(cells: list[str]) -> list[str]:
-    """
+    """Column names from header cells, with blank and repeated ones told apart by number.
+
     >>> unique_names(["", " y ", "y"])
     ['column 1', 'y', 'y (column 3)']
     """
@@ -200,13 +187,36 @@ def unique_names(cells: list[str]) -> list[str]:
     return list(names)
 
 
+# The parts of a split
+
+Kind = Literal["training", "validation", "test"]
+
+_KINDS: dict[Kind, str] = {
+    "training": "train|training|trn|tr|fit|insample|derivation|development",
+    "validation": "va|val|valid|validation|validate|dev|tune|tuning|cal|calib|calibration",
+    "test": "te|tst|test(ing)?|holdout|heldout|eval(uation)?|oo[ts]|outof(time|sample)|external",
+}
+_AROUND = "set|data|dataset|split|part|sample|rows|cohort|internal|external|public|private"
+_PATTERNS = {
+    kind: re.compile(rf"({_AROUND})?({words})({_AROUND}|(?<=\w{{4}})[a-d])?\d*")
+    for kind, words in _KINDS.items()
+}
+_CAMEL_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_SUFFIX = re.compile(
+    r"(?i)\.(csv|tsv|tab|txt|dat|jsonl?|ndjson|parquet|pq|xls.?|ods|np[yz])(\.gz)?$"
+)
+
+
 class PartInName(NamedTuple):
+    """The word in a name that stands for a part of a split."""
+
     word: str
     rest: str  # the name without it
 
 
 def kind_of_part(value: str) -> Kind | None:
-    """
+    """The part of a split that a whole value stands for, if any.
+
     >>> [kind_of_part(each) for each in ("Train", "hold-out", "val_set", "test 2", "train station")]
     ['training', 'test', 'validation', 'test', None]
     """
@@ -215,12 +225,14 @@ def kind_of_part(value: str) -> Kind | None:
 
 
 def part_in_name(name: str, passed_over: Collection[str] = ()) -> PartInName | None:
-    """Of a column or a file, where its words name one kind of part.
+    """The split's part in a column's or a file's name, if its words name just one kind.
 
     >>> part_in_name("preds_val_rf"), part_in_name("isHoldOut"), part_in_name("train_test")
     (PartInName(word='val', rest='preds_rf'), PartInName(word='holdout', rest='is'), None)
     """
-    words = [w for w in _WORD.finditer(name) if len(w[0]) > 2 and w[0].lower() not in passed_over]
+    words = [
+        w for w in _CAMEL_WORD.finditer(name) if len(w[0]) > 2 and w[0].lower() not in passed_over
+    ]
     spans = [word.span() for word in words] + [(a.start(), b.end()) for a, b in pairwise(words)]
     kinds = {span: kind for span in spans if (kind := kind_of_part(name[slice(*span)]))}
     if len(set(kinds.values())) != 1:
@@ -231,23 +243,29 @@ def part_in_name(name: str, passed_over: Collection[str] = ()) -> PartInName | N
 
 
 def kind_in_name(name: str) -> Kind | None:
+    """The kind of part that some word in a name stands for."""
     part = part_in_name(name)
     return kind_of_part(part.word) if part else None
 
 
 def parts_in_file_names(names: Sequence[str]) -> list[PartInName | None]:
-    """A word that every name has tells no part from another.
+    """The part that each file is named for, passing over words that all the names share.
 
     >>> [part.word for part in parts_in_file_names(["eval_dev.csv", "test/eval.csv.gz"])]
     ['dev', 'test']
     """
     stems = [_SUFFIX.sub("", name) for name in names]
-    common = set.intersection(*({word.lower() for word in _WORD.findall(each)} for each in stems))
+    common = set.intersection(
+        *({word.lower() for word in _CAMEL_WORD.findall(stem)} for stem in stems)
+    )
     return [part_in_name(stem, common) for stem in stems]
 
 
 def are_parts(values: Iterable[str]) -> bool:
-    """Train, bus and car are not; nor are control and test, or dev, test and prod."""
+    """Whether values name the parts of a split.
+
+    Train, bus and car do not; nor do control and test, or dev, test and prod.
+    """
     kinds = [kind_of_part(value) for value in values]
     known = set(kinds) - {None}
     is_mostly = "training" in known and 2 * kinds.count(None) < len(kinds)

@@ -26,89 +26,33 @@ _LIST_END = r"\s*,?\s*[\])}]+(?:, [a-z_]+=.*)?\)?\s*$"
 _BLOCK_CELLS = 1 << 22
 
 
-def is_text(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
-
-
-def is_list(kind: pa.DataType) -> bool:
-    checks = (pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list)
-    return any(check(kind) for check in checks)
-
-
 def read_numbers(
     grid: Grid, columns: Sequence[str], decimal: Decimal | None, progress: Progress = no_progress
 ) -> Floats:
-    """A row per case and a column per name, NaN where empty. Floats keep their precision."""
-    found: Floats | None = None
+    """Whole columns as a matrix of floats, with NaN where empty. Floats keep their precision."""
+    numbers: Floats | None = None
     irregular: set[int] = set()
     start = 0
     for batch in _large_batches(grid, columns):
-        if found is None:
+        if numbers is None:
             bits = max(k.bit_width if pa.types.is_floating(k) else 64 for k in batch.schema.types)
-            found = np.empty((grid.length, len(columns)), f"float{bits}")
-        irregular |= _fill(found[start : start + len(batch)], batch, decimal)
+            numbers = np.empty((grid.length, len(columns)), f"float{bits}")
+        irregular |= _fill(numbers[start : start + len(batch)], batch, decimal)
         start += len(batch)
         progress(f"Reading {quoted(columns[0])}", start / grid.length)
-    assert found is not None  # a grid has rows
+    assert numbers is not None  # a grid has rows
     for index in sorted(irregular):
         name = columns[index]
-        found[:, index] = parse_numbers(grid.column(name), name, grid.where, decimal)
-    return found
-
-
-def _large_batches(grid: Grid, columns: Sequence[str]) -> Iterator[pa.Table]:
-    """Large enough to share between two threads, and small enough to keep memory flat."""
-    waiting: list[pa.RecordBatch] = []
-    cells = 0
-    for batch in grid.batches(columns):
-        if waiting and (cells >= _BLOCK_CELLS or batch.schema != waiting[0].schema):
-            yield pa.Table.from_batches(waiting)
-            waiting, cells = [], 0
-        waiting.append(batch)
-        cells += len(batch) * len(columns)
-    yield pa.Table.from_batches(waiting)
-
-
-def _fill(target: Floats, data: pa.Table, decimal: Decimal | None) -> set[int]:
-    """Copy in the plainly written columns, and tell which are not."""
-    batches = data.to_batches()
-    starts = np.cumsum([0, *map(len, batches)])
-
-    def fill(at: int) -> set[int]:
-        parsed = [_plain(values, decimal) for values in batches[at].columns]
-        nothing = np.zeros(len(batches[at]))
-        block = np.stack([nothing if each is None else each for each in parsed])
-        target[starts[at] : starts[at + 1]] = block.T
-        return {index for index, each in enumerate(parsed) if each is None}
-
-    return set().union(*parallel_map(fill, range(len(batches)), target.size))
-
-
-def _plain(values: pa.Array, decimal: Decimal | None = None) -> Floats | None:
-    if decimal == "comma" and is_text(values.type):
-        return None
-    if pa.types.is_decimal(values.type):  # by way of text, which is correctly rounded
-        values = values.cast(pa.string())
-    try:
-        values[:20].cast(pa.float64())  # Arrow is slow to fail, as it goes on to the last value
-        return to_numpy(values if values.type == pa.float32() else values.cast(pa.float64()))
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        return None
-
-
-def _plain_with_commas(values: pa.Array, decimal: Decimal | None) -> Floats | None:
-    """The quick way for a column whose only oddity is the decimal comma."""
-    is_sure = decimal or pc.any(pc.match_substring_regex(values[:1000], "^-?0,")).as_py()
-    if not is_sure or pc.any(pc.match_substring(values, ".")).as_py():
-        return None
-    return _plain(pc.replace_substring(values, ",", "."))
+        numbers[:, index] = parse_numbers(grid.column(name), name, grid.where, decimal)
+    return numbers
 
 
 def parse_numbers(
     values: pa.Array | pa.ChunkedArray, column: str, where: Where, decimal: Decimal | None
 ) -> Floats:
+    """A column as floats, however they are written. Raises at a cell that is no number."""
     values = whole(values)
-    if (plain := _plain(values, decimal)) is not None:
+    if (plain := _cast(values, decimal)) is not None:
         return plain
     if pa.types.is_integer(values.type):
         raise InputError(f"{quoted(column)} holds whole numbers too large to compare exactly.")
@@ -116,7 +60,7 @@ def parse_numbers(
         raise InputError(
             f"Column {quoted(column)} holds {values.type}, not numbers. Choose another."
         )
-    if decimal != "point" and (plain := _plain_with_commas(values, decimal)) is not None:
+    if decimal != "point" and (plain := _cast_with_commas(values, decimal)) is not None:
         return plain
     text = _tidied(values)
     numbers, is_bad = _convert(text, decimal or _decimal_mark(text, column, where))
@@ -131,8 +75,8 @@ def parse_numbers(
 
 
 def numbers_among(text: pa.Array, column: str, decimal: Decimal | None) -> Floats:
-    """NaN for each cell that holds anything else. Raises `Question` if the mark is open."""
-    if (plain := _plain(text, decimal)) is not None:
+    """The numbers in text, with NaN for other cells. Asks if the decimal mark is ambiguous."""
+    if (plain := _cast(text, decimal)) is not None:
         return plain
     text = _tidied(text)
     numerals = text.filter(pc.match_substring_regex(text, r"^[-+]?[\d.,]+(?i:e[-+]?\d+)?%?$"))
@@ -146,11 +90,35 @@ def decimal_of(values: pa.ChunkedArray, column: str, where: Where) -> Decimal:
     return _decimal_mark(_tidied(whole(values)), column, where)
 
 
-def glance_at_numbers(values: pa.Array) -> Floats | None:
-    """For guessing roles: the numbers, if most of the filled cells hold one."""
+def parse_lists(values: pa.Array | pa.ChunkedArray, column: str, where: Where) -> Floats:
+    """A row of numbers from each cell: [0.1, 0.9], NumPy's [0.1 0.9], or a list type."""
+    lists = whole(values)
+    if is_text(lists.type):
+        inner = pc.replace_substring_regex(lists, f"{_LIST_START}|{_LIST_END}", "")
+        is_filled = pc.match_substring_regex(inner, r"\d")
+        inner = pc.if_else(is_filled, inner, pa.nulls(len(inner), inner.type))
+        lists = pc.utf8_split_whitespace(pc.replace_substring(inner, ",", " "))
+    lengths = to_numpy(pc.list_value_length(lists), 0)
+    rows = np.flatnonzero(lengths)
+    width = int(lengths[rows[0]]) if len(rows) else 1
+    if len(odd := rows[lengths[rows] != width]):
+        raise InputError(
+            f"Column {quoted(column)} has {lengths[odd[0]]:,} numbers in {where(int(odd[0]))}, but "
+            f"{width:,} in {where(int(rows[0]))}. Give every row one number for each class."
+        )
+    flat = parse_numbers(lists.flatten(), column, lambda i: where(int(rows[i // width])), "point")
+    if len(rows) == len(lists):
+        return flat.reshape(-1, width)
+    numbers = np.full((len(lists), width), np.nan, flat.dtype)
+    numbers[rows] = flat.reshape(-1, width)
+    return numbers
+
+
+def sniff_numbers(values: pa.Array) -> Floats | None:
+    """A sample's numbers, for guessing roles. None unless most filled cells hold one."""
     if pa.types.is_temporal(values.type) or values.null_count == len(values):
         return None
-    if (plain := _plain(values)) is not None or not is_text(values.type):
+    if (plain := _cast(values)) is not None or not is_text(values.type):
         return plain
     numeric = pc.match_substring_regex(values, r"^\W*(\d[^a-df-zA-DF-Z]*$|tensor|np\.|array)")
     if not pc.any(numeric).as_py():
@@ -161,7 +129,81 @@ def glance_at_numbers(values: pa.Array) -> Floats | None:
     return numbers if np.isfinite(numbers).sum() >= max(is_bad.sum(), 1) else None
 
 
+def sniff_lists(values: pa.Array) -> Floats | None:
+    """The first cells' lists of numbers, for guessing roles. None if they hold no lists."""
+    first = values.drop_null()[:1]
+    if is_text(values.type):
+        start = _LIST_START + r"[-+]?[\d.]+(e[-+]?\d+)?[,\s]+[-+]?[\d.]"
+        if not pc.any(pc.match_substring_regex(first, start)).as_py():
+            return None
+    elif not is_list(values.type):
+        return None
+    for cells in (values[:200], first):  # a fault further down gets its message later
+        with suppress(InputError):
+            return parse_lists(cells, "", str)
+    return None
+
+
+def is_text(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
+
+
+def is_list(kind: pa.DataType) -> bool:
+    checks = (pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list)
+    return any(check(kind) for check in checks)
+
+
+def _large_batches(grid: Grid, columns: Sequence[str]) -> Iterator[pa.Table]:
+    """Batches large enough to share between threads, and small enough to keep memory flat."""
+    waiting: list[pa.RecordBatch] = []
+    cells = 0
+    for batch in grid.batches(columns):
+        if waiting and (cells >= _BLOCK_CELLS or batch.schema != waiting[0].schema):
+            yield pa.Table.from_batches(waiting)
+            waiting, cells = [], 0
+        waiting.append(batch)
+        cells += len(batch) * len(columns)
+    yield pa.Table.from_batches(waiting)
+
+
+def _fill(target: Floats, data: pa.Table, decimal: Decimal | None) -> set[int]:
+    """Copy in the columns that Arrow can cast, and return the indices of the others."""
+    batches = data.to_batches()
+    starts = np.cumsum([0, *map(len, batches)])
+
+    def fill(at: int) -> set[int]:
+        parsed = [_cast(values, decimal) for values in batches[at].columns]
+        nothing = np.zeros(len(batches[at]))
+        block = np.stack([nothing if numbers is None else numbers for numbers in parsed])
+        target[starts[at] : starts[at + 1]] = block.T
+        return {index for index, numbers in enumerate(parsed) if numbers is None}
+
+    return set().union(*parallel_map(fill, range(len(batches)), target.size))
+
+
+def _cast(values: pa.Array, decimal: Decimal | None = None) -> Floats | None:
+    """The numbers by Arrow's own cast, or None if any cell needs more than that."""
+    if decimal == "comma" and is_text(values.type):
+        return None
+    if pa.types.is_decimal(values.type):  # by way of text, which is correctly rounded
+        values = values.cast(pa.string())
+    try:
+        values[:20].cast(pa.float64())  # Arrow is slow to fail, as it goes on to the last value
+        return to_numpy(values if values.type == pa.float32() else values.cast(pa.float64()))
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return None
+
+
+def _cast_with_commas(values: pa.Array, decimal: Decimal | None) -> Floats | None:
+    """The quick way for a column whose only oddity is the decimal comma."""
+    is_sure = decimal or pc.any(pc.match_substring_regex(values[:1000], "^-?0,")).as_py()
+    if not is_sure or pc.any(pc.match_substring(values, ".")).as_py():
+        return None
+    return _cast(pc.replace_substring(values, ",", "."))
+
+
 def _tidied(values: pa.Array) -> pa.Array:
+    """Text without currency signs, wrappers such as tensor(), and spaces between digits."""
     text = _without_currency(pc.utf8_trim_whitespace(values))
     rewrites = (
         (r"[\[(]", _WRAPPED, r"\1"),
@@ -178,7 +220,7 @@ def _tidied(values: pa.Array) -> pa.Array:
 
 
 def _without_currency(text: pa.Array) -> pa.Array:
-    """Only one sign is dropped: amounts in several currencies cannot be added up."""
+    """Drop the first currency sign found. Amounts in several currencies cannot be added up."""
     signs = pc.extract_regex(text, r"(?P<sign>\p{Sc})").drop_null()
     if len(signs) == 0:
         return text
@@ -188,6 +230,7 @@ def _without_currency(text: pa.Array) -> pa.Array:
 
 
 def _decimal_mark(text: pa.Array, column: str, where: Where) -> Decimal:
+    """Infer the decimal mark. Raises `Question` where commas may as well group thousands."""
     has_comma = to_mask(pc.match_substring(text, ","))
     if not has_comma.any():
         return "point"
@@ -222,42 +265,3 @@ def _convert(text: pa.Array, decimal: str) -> tuple[Floats, Mask]:
         missing = "|".join(re.escape(word) for word in sorted(MISSING_WORDS))
         is_bad &= ~to_mask(pc.match_substring_regex(text, f"(?i)^({missing})?$"))
     return numbers, is_bad
-
-
-def parse_lists(values: pa.Array | pa.ChunkedArray, column: str, where: Where) -> Floats:
-    """A row of numbers from each cell: [0.1, 0.9], NumPy's [0.1 0.9], or a list type."""
-    lists = whole(values)
-    if is_text(lists.type):
-        inner = pc.replace_substring_regex(lists, f"{_LIST_START}|{_LIST_END}", "")
-        is_filled = pc.match_substring_regex(inner, r"\d")
-        inner = pc.if_else(is_filled, inner, pa.nulls(len(inner), inner.type))
-        lists = pc.utf8_split_whitespace(pc.replace_substring(inner, ",", " "))
-    lengths = to_numpy(pc.list_value_length(lists), 0)
-    rows = np.flatnonzero(lengths)
-    width = int(lengths[rows[0]]) if len(rows) else 1
-    if len(odd := rows[lengths[rows] != width]):
-        raise InputError(
-            f"Column {quoted(column)} has {lengths[odd[0]]:,} numbers in {where(int(odd[0]))}, but "
-            f"{width:,} in {where(int(rows[0]))}. Give every row one number for each class."
-        )
-    flat = parse_numbers(lists.flatten(), column, lambda i: where(int(rows[i // width])), "point")
-    if len(rows) == len(lists):
-        return flat.reshape(-1, width)
-    found = np.full((len(lists), width), np.nan, flat.dtype)
-    found[rows] = flat.reshape(-1, width)
-    return found
-
-
-def glance_at_lists(values: pa.Array) -> Floats | None:
-    """For guessing roles: the first cells' numbers, if each holds a list of two or more."""
-    first = values.drop_null()[:1]
-    if is_text(values.type):
-        start = _LIST_START + r"[-+]?[\d.]+(e[-+]?\d+)?[,\s]+[-+]?[\d.]"
-        if not pc.any(pc.match_substring_regex(first, start)).as_py():
-            return None
-    elif not is_list(values.type):
-        return None
-    for cells in (values[:200], first):  # a fault further down gets its message later
-        with suppress(InputError):
-            return parse_lists(cells, "", str)
-    return None
