@@ -14,12 +14,10 @@ from ...core.option_names import option
 from ..options import NONE, ReadOptions
 from ..roles.guessing import find_layout
 from ..roles.layout import Layout, read_truth
-from ..table.columns import Column, find_columns, profile
+from ..table.columns import find_columns, profile
 from ..table.grid import Grid, JoinedGrid, Part, StackedGrid
 from ..table.labels import MISSING, loose, natural_order
 from ..table.names import (
-    FOLD,
-    ROW_COUNTER,
     Name,
     PartInName,
     are_parts,
@@ -28,8 +26,15 @@ from ..table.names import (
     parts_in_file_names,
 )
 from ..table.numerals import read_numbers
-from .keys import Tested, check_same_design, first_repeat, key_codes, match
-from .resampling import is_resampling
+from .keys import (
+    Tested,
+    check_same_design,
+    find_keys,
+    first_repeat,
+    is_row_counter,
+    key_codes,
+    match,
+)
 
 Rows = Sequence[Ints | None]
 
@@ -44,7 +49,7 @@ def join(grids: Sequence[Grid], read_options: ReadOptions) -> Grid:
         return _stacked(grids)
     layouts = [_own_layout(grid, read_options) for grid in grids]
     are_models = all(layout.doubt is None for layout in layouts)
-    keys = [] if read_options.combine == "position" else _find_keys(grids, read_options)
+    keys = [] if read_options.combine == "position" else find_keys(grids, read_options)
     notes: list[Note] = []
     rows, left_out = _by_id(grids, keys, read_options, notes) if keys else (None, 0)
     if rows is None:
@@ -108,50 +113,6 @@ def _stacked(grids: Sequence[Grid]) -> Grid:
     return stacked
 
 
-def _find_keys(grids: Sequence[Grid], read_options: ReadOptions) -> list[list[str]]:
-    """Each file's id columns, or nothing."""
-    tables = [profile(grid) for grid in grids]
-    if read_options.id:
-        keys = [[c.name for c in table if c.name in read_options.id] for table in tables]
-        if keys[0] and len({len(names) for names in keys}) == 1:
-            return [sorted(names, key=read_options.id.index) for names in keys]
-        return [[find_columns(table, n, "id")[0].name for n in read_options.id] for table in tables]
-
-    by_name = [{c.title.words or c.name: c for c in table} for table in tables]
-    common = [[each[n] for each in by_name] for n in by_name[0] if all(n in t for t in by_name)]
-    ids = [twins for twins in common if all(each.is_id for each in twins)]
-    own = [[c for c in table if c.is_id and not _is_row_counter(c)] for table in tables]
-    if not any(not _is_row_counter(twins[0]) for twins in ids) and all(len(c) == 1 for c in own):
-        ids = [[columns[0] for columns in own]]
-    if not ids:
-        return []
-    ids.sort(key=lambda t: (_is_row_counter(t[0]), not t[0].is_unique, not t[0].title.says_id))
-    chosen = ids[:1]
-    further = [twins for twins in common if _marks_blocks(twins[0], read_options)] + ids[1:]
-    further += [twins for twins in common if twins[0].title.says_id and twins not in ids]
-    for twins in further:
-        if not any(map(first_repeat, key_codes(grids, _names(chosen)))):
-            break
-        chosen.append(twins)
-    return _names(chosen)
-
-
-def _marks_blocks(column: Column, read_options: ReadOptions) -> bool:
-    """Ids may start again in each fold, or in each part of a split."""
-    if column.name == read_options.split or column.title.has(FOLD) or is_resampling(column):
-        return True
-    return column.is_categorical and are_parts(column.labels.names)
-
-
-def _names(keys: Sequence[Sequence[Column]]) -> list[list[str]]:
-    return [[column.name for column in own] for own in zip(*keys, strict=True)]
-
-
-def _is_row_counter(column: Column) -> bool:
-    title = column.title
-    return column.is_numeric and (title.is_placeholder or ROW_COUNTER.issuperset(title.words))
-
-
 def _by_id(
     grids: Sequence[Grid],
     keys: Sequence[Sequence[str]],
@@ -201,7 +162,7 @@ def _is_renumbered(grids: Sequence[Grid], keys: Sequence[Sequence[str]]) -> bool
     """pandas keeps a test set's shuffled index, but gives fresh predictions 0, 1, 2."""
 
     def counts_up(grid: Grid, name: str) -> bool:
-        if not _is_row_counter(find_columns(profile(grid), name, "id")[0]):
+        if not is_row_counter(find_columns(profile(grid), name, "id")[0]):
             return False
         numbers = read_numbers(grid, [name], None)[:, 0]
         return bool(

@@ -10,21 +10,67 @@ import pyarrow.compute as pc
 from ...core.arrays import Ints
 from ...core.messages import InputError, quoted
 from ...core.option_names import option
-from ..options import NONE
+from ..options import NONE, ReadOptions
 from ..roles.assignment import Role
 from ..roles.layout import Layout
 from ..table.buffers import to_numpy
+from ..table.columns import Column, find_columns, profile
 from ..table.grid import Grid
 from ..table.label_columns import read_labels
 from ..table.labels import MISSING, loose
-from ..table.names import kind_of_part
+from ..table.names import FOLD, ROW_COUNTER, are_parts, kind_of_part
 from ..table.numerals import read_numbers
+from .resampling import is_resampling
 
 
 class Match(NamedTuple):
     rows: list[Ints]  # in each table, of the cases that all have, in the order of the first
     unmatched: list[Ints]  # in each table, the other rows
     left_out: int  # how many different cases those are
+
+
+def find_keys(grids: Sequence[Grid], read_options: ReadOptions) -> list[list[str]]:
+    """Each file's id columns, or nothing."""
+    tables = [profile(grid) for grid in grids]
+    if read_options.id:
+        keys = [[c.name for c in table if c.name in read_options.id] for table in tables]
+        if keys[0] and len({len(names) for names in keys}) == 1:
+            return [sorted(names, key=read_options.id.index) for names in keys]
+        return [[find_columns(table, n, "id")[0].name for n in read_options.id] for table in tables]
+
+    by_name = [{c.title.words or c.name: c for c in table} for table in tables]
+    common = [[each[n] for each in by_name] for n in by_name[0] if all(n in t for t in by_name)]
+    ids = [twins for twins in common if all(each.is_id for each in twins)]
+    own = [[c for c in table if c.is_id and not is_row_counter(c)] for table in tables]
+    if not any(not is_row_counter(twins[0]) for twins in ids) and all(len(c) == 1 for c in own):
+        ids = [[columns[0] for columns in own]]
+    if not ids:
+        return []
+    ids.sort(key=lambda t: (is_row_counter(t[0]), not t[0].is_unique, not t[0].title.says_id))
+    chosen = ids[:1]
+    further = [twins for twins in common if _marks_blocks(twins[0], read_options)] + ids[1:]
+    further += [twins for twins in common if twins[0].title.says_id and twins not in ids]
+    for twins in further:
+        if not any(map(first_repeat, key_codes(grids, _names(chosen)))):
+            break
+        chosen.append(twins)
+    return _names(chosen)
+
+
+def _marks_blocks(column: Column, read_options: ReadOptions) -> bool:
+    """Ids may start again in each fold, or in each part of a split."""
+    if column.name == read_options.split or column.title.has(FOLD) or is_resampling(column):
+        return True
+    return column.is_categorical and are_parts(column.labels.names)
+
+
+def _names(keys: Sequence[Sequence[Column]]) -> list[list[str]]:
+    return [[column.name for column in own] for own in zip(*keys, strict=True)]
+
+
+def is_row_counter(column: Column) -> bool:
+    title = column.title
+    return column.is_numeric and (title.is_placeholder or ROW_COUNTER.issuperset(title.words))
 
 
 def key_codes(grids: Sequence[Grid], keys: Sequence[Sequence[str]]) -> list[Ints]:

@@ -12,7 +12,8 @@ from ..table.labels import class_named_by
 from . import design_rules, first_rules, indicators, name_rules, truth_rules, value_rules
 from .assignment import OUTPUTS, RoleAssignment
 from .indicators import for_items
-from .layout import Layout, models_of
+from .layout import Layout
+from .pairing import models_of
 from .target import Target
 from .truth_evidence import Evidence
 

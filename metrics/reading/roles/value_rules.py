@@ -9,8 +9,8 @@ from ..table.columns import TELLING_ROWS, Column
 from ..table.names import DECISION, EITHER_WAY, MODEL, PREDICTED, SCORE, TRUTH
 from .assignment import OUTPUTS, RuleTable
 from .association import separation
-from .layout import gives_labels, pairs_of
 from .name_rules import UNUSED
+from .pairing import gives_labels, pairs_of
 from .score_columns import has_same_stem, is_derived
 from .target import Target
 
