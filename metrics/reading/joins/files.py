@@ -27,7 +27,7 @@ from ..table.names import (
 )
 from ..table.numerals import read_numbers
 from .keys import (
-    Tested,
+    ModelRows,
     check_same_design,
     find_keys,
     first_repeat,
@@ -47,7 +47,7 @@ def join(grids: Sequence[Grid], read_options: ReadOptions) -> Grid:
         return grids[0]
     if read_options.combine == "stack":
         return _stacked(grids)
-    layouts = [_own_layout(grid, read_options) for grid in grids]
+    layouts = [_layout_alone(grid, read_options) for grid in grids]
     are_models = all(layout.doubt is None for layout in layouts)
     keys = [] if read_options.combine == "position" else find_keys(grids, read_options)
     notes: list[Note] = []
@@ -56,14 +56,14 @@ def join(grids: Sequence[Grid], read_options: ReadOptions) -> Grid:
         rows = _by_position(grids, read_options, are_models, notes)
     if are_models:
         _check_same_cases(grids, layouts, rows, read_options, is_by_id=bool(keys))
-        check_same_design([*map(Tested, (grid.name for grid in grids), grids, layouts, rows)])
+        check_same_design([*map(ModelRows, (grid.name for grid in grids), grids, layouts, rows)])
     joined = side_by_side(grids, rows, keys, layouts if are_models else None)
     joined.notes += notes
     joined.unmatched = left_out
     return joined
 
 
-def _own_layout(grid: Grid, read_options: ReadOptions) -> Layout:
+def _layout_alone(grid: Grid, read_options: ReadOptions) -> Layout:
     """What the file would give on its own."""
     truth = (read_options.truth or "").removeprefix(f"{grid.name}: ")
     own = ReadOptions(truth if truth in grid.columns else None)
@@ -132,12 +132,16 @@ def _by_id(
                 f"{option('id')}."
             )
     found = match(codes)
-    is_level = len({grid.length for grid in grids}) == 1
+    is_same_length = len({grid.length for grid in grids}) == 1
     if len(found.rows[0]) == 0:
         raise _how_to_combine(
-            grids, read_options, f"The files share no id in {listed(keys[0])}.", is_level
+            grids, read_options, f"The files share no id in {listed(keys[0])}.", is_same_length
         )
-    if is_level and not (read_options.id or read_options.combine) and _is_renumbered(grids, keys):
+    if (
+        is_same_length
+        and not (read_options.id or read_options.combine)
+        and _is_renumbered(grids, keys)
+    ):
         raise Question(
             f"One file numbers its rows afresh in {quoted(keys[0][0])} and another does not. "
             "Do the rows match by that number or by position?",
@@ -202,10 +206,10 @@ def _by_position(
 
 
 def _how_to_combine(
-    grids: Sequence[Grid], read_options: ReadOptions, cause: str, is_level: bool
+    grids: Sequence[Grid], read_options: ReadOptions, cause: str, is_same_length: bool
 ) -> InputError:
     ways = {
-        "position": "the same cases in the same order (position)" if is_level else "",
+        "position": "the same cases in the same order (position)" if is_same_length else "",
         "stack": "parts of one table (stack)" if grids[0].columns == grids[1].columns else "",
     }
     ways = {answer: meaning for answer, meaning in ways.items() if meaning}
@@ -250,7 +254,7 @@ def _check_same_cases(
                 f"first in {grids[index].where(at)} of the latter. Models are compared on the same "
                 "cases, with an id column unless their order is the same."
             )
-            raise _how_to_combine(grids, read_options, cause, is_level=False)
+            raise _how_to_combine(grids, read_options, cause, is_same_length=False)
 
 
 def stack_splits(grids: Sequence[Grid]) -> list[Grid]:
@@ -291,7 +295,7 @@ def _stacked_parts(group: Sequence[Grid], named: Mapping[Grid, PartInName]) -> G
     is_marked = any(_marks_parts(group, name) for name in shared)
     marker = [] if is_marked else [next(name for name in spare if name not in columns)]
     parts = [
-        _OnePart(grid, [*columns, *marker], names, dict.fromkeys(marker, named[grid].word))
+        _SplitPartGrid(grid, [*columns, *marker], names, dict.fromkeys(marker, named[grid].word))
         for grid, names in zip(group, own, strict=True)
     ]
     return StackedGrid(named[group[-1]].rest or " + ".join(grid.name for grid in group), parts)
@@ -316,7 +320,7 @@ def _marks_parts(group: Sequence[Grid], name: str) -> bool:
     )
 
 
-class _OnePart(Grid):
+class _SplitPartGrid(Grid):
     """A file with every column of the whole. Those that only other files have are empty."""
 
     def __init__(

@@ -40,20 +40,26 @@ def find_keys(grids: Sequence[Grid], read_options: ReadOptions) -> list[list[str
 
     by_name = [{c.title.words or c.name: c for c in table} for table in tables]
     common = [[each[n] for each in by_name] for n in by_name[0] if all(n in t for t in by_name)]
-    ids = [twins for twins in common if all(each.is_id for each in twins)]
+    ids = [namesakes for namesakes in common if all(each.is_id for each in namesakes)]
     own = [[c for c in table if c.is_id and not is_row_counter(c)] for table in tables]
-    if not any(not is_row_counter(twins[0]) for twins in ids) and all(len(c) == 1 for c in own):
+    if not any(not is_row_counter(namesakes[0]) for namesakes in ids) and all(
+        len(c) == 1 for c in own
+    ):
         ids = [[columns[0] for columns in own]]
     if not ids:
         return []
     ids.sort(key=lambda t: (is_row_counter(t[0]), not t[0].is_unique, not t[0].title.says_id))
     chosen = ids[:1]
-    further = [twins for twins in common if _marks_blocks(twins[0], read_options)] + ids[1:]
-    further += [twins for twins in common if twins[0].title.says_id and twins not in ids]
-    for twins in further:
+    further = [
+        namesakes for namesakes in common if _marks_blocks(namesakes[0], read_options)
+    ] + ids[1:]
+    further += [
+        namesakes for namesakes in common if namesakes[0].title.says_id and namesakes not in ids
+    ]
+    for namesakes in further:
         if not any(map(first_repeat, key_codes(grids, _names(chosen)))):
             break
-        chosen.append(twins)
+        chosen.append(namesakes)
     return _names(chosen)
 
 
@@ -130,7 +136,7 @@ def match(tables: Sequence[Ints]) -> Match:
     return Match(rows, [np.flatnonzero(~is_shared[codes]) for codes in tables], left_out)
 
 
-class Tested(NamedTuple):
+class ModelRows(NamedTuple):
     """A model's file, or its share of a table of stacked models."""
 
     name: str
@@ -139,7 +145,7 @@ class Tested(NamedTuple):
     rows: Ints | None  # case by case. None: all, in order
 
 
-def check_same_design(models: Sequence[Tested]) -> None:
+def check_same_design(models: Sequence[ModelRows]) -> None:
     roles: tuple[Role, ...] = ("split", "weight")
     for role in roles:
         having = [(each, name) for each in models if (name := each.layout.only(role))]
@@ -156,7 +162,7 @@ def check_same_design(models: Sequence[Tested]) -> None:
                 )
 
 
-def _values(model: Tested, column: str, role: Role) -> np.ndarray:
+def _values(model: ModelRows, column: str, role: Role) -> np.ndarray:
     if role == "weight":
         values = read_numbers(model.grid, [column], model.layout.assignment.read_options.decimal)[
             :, 0

@@ -61,18 +61,18 @@ def names_passes(title: Name) -> bool:
 def are_passes(title: Name, parts: Labels, truth: Labels) -> bool:
     """A seed may also pick the cases, and an epoch may be a stretch of a recording."""
     is_few = len(parts.names) <= min(MAX_MODELS, len(parts.codes) // TELLING_ROWS)
-    return come_in_turn(parts) and (
-        (title.has(EPOCH) and is_few) or have_same_classes(parts, truth)
+    return are_contiguous(parts) and (
+        (title.has(EPOCH) and is_few) or _have_same_classes(parts, truth)
     )
 
 
-def come_in_turn(labels: Labels) -> bool:
+def are_contiguous(labels: Labels) -> bool:
     """Whether each label's rows end before the next label's begin."""
     codes = labels.codes[labels.codes != MISSING]
     return bool(np.count_nonzero(codes[1:] != codes[:-1]) < len(labels.names))
 
 
-def have_same_classes(passes: Labels, truth: Labels) -> bool:
+def _have_same_classes(passes: Labels, truth: Labels) -> bool:
     """Whether each pass has as many rows of each class as the next."""
     sizes = set(passes.sizes())
     if len(sizes) != 1 or min(sizes) < TELLING_ROWS:

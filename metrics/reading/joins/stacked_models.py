@@ -29,8 +29,8 @@ from ..table.names import (
     Name,
     are_parts,
 )
-from .keys import Tested, check_same_design, first_repeat, key_codes, match
-from .resampling import are_passes, come_in_turn, is_resampling, names_passes
+from .keys import ModelRows, check_same_design, first_repeat, key_codes, match
+from .resampling import are_contiguous, are_passes, is_resampling, names_passes
 from .subjects import recurs
 
 
@@ -60,7 +60,9 @@ def find_stack(
         layout.assignment.decide(
             NAMES_MODELS, find_columns(profile(grid), stack.column, "model")[0]
         )
-        check_same_design([Tested(name, grid, layout, rows) for name, rows in stack.rows.items()])
+        check_same_design(
+            [ModelRows(name, grid, layout, rows) for name, rows in stack.rows.items()]
+        )
     return stack
 
 
@@ -191,7 +193,7 @@ def _ask_about_crossing(grid: Grid, ids: Column, free: Sequence[Column], truth: 
 def _ask_if_sorted(stack: Stack, truth: Labels) -> None:
     """Blocks sorted by class have the same truths in the same order, whatever their cases."""
     name, rows = next(iter(stack.rows.items()))
-    if not Name.of(name).has(MODEL) and come_in_turn(truth.take(rows)):
+    if not Name.of(name).has(MODEL) and are_contiguous(truth.take(rows)):
         raise _is_it_models(stack.column, "The same numbers of each class occur")
 
 
@@ -285,8 +287,8 @@ def _by_id(
 
 def _by_position(column: str, rows: dict[str, Ints], fewest: int) -> Stack | None:
     sizes = set(map(len, rows.values()))
-    is_level = len(sizes) == 1 and min(sizes) >= fewest
-    return Stack(column, rows, _note(column, rows, "position", 0)) if is_level else None
+    is_same_length = len(sizes) == 1 and min(sizes) >= fewest
+    return Stack(column, rows, _note(column, rows, "position", 0)) if is_same_length else None
 
 
 def _note(column: str, rows: dict[str, Ints], way: str, left_out: int) -> Note:

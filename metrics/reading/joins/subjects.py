@@ -36,7 +36,7 @@ class Subjects(NamedTuple):
 
     @classmethod
     def of(cls, column: str, title: str, ids: pa.ChunkedArray) -> "Subjects":
-        return cls(column, ids, _codes(ids, column), noun_for(title))
+        return cls(column, ids, _codes(ids, column), _noun_for(title))
 
 
 def find_subjects(
@@ -110,7 +110,7 @@ def _is_coded(column: Column) -> bool:
 
 def _repeat_cases(codes: Ints, truth: Ints) -> bool:
     """Whether a good share of the rows repeat a code, and always with its truth."""
-    own = truth_of_each(codes, truth)
+    own = _truth_by_code(codes, truth)
     return own is not None and 4 * int((own != MISSING).sum()) <= 3 * len(codes)
 
 
@@ -120,12 +120,12 @@ def _counts_rows(grid: Grid, subjects: Subjects, truth: Ints, blocks: Sequence[L
         ways.append((ways[0] + np.int64(1)) * (len(blocks[1].names) + 1) + ways[1])
     if isinstance(grid, StackedGrid):
         ways.append(grid.table_of_each_row())
-    numbers = row_numbers(subjects.ids) if ways else None
+    numbers = _row_numbers(subjects.ids) if ways else None
     if numbers is None or not count_afresh(numbers, ways):
         return False
     is_people = Name.of(grid.origin(subjects.column).column).has(SUBJECT)
     return (
-        truth_of_each(numbers, truth) is None if is_people else not are_same_cases(numbers, truth)
+        _truth_by_code(numbers, truth) is None if is_people else not _are_same_cases(numbers, truth)
     )
 
 
@@ -177,9 +177,9 @@ def _codes(ids: pa.ChunkedArray, column: str) -> Ints:
     return codes
 
 
-def noun_for(column: str) -> str:
+def _noun_for(column: str) -> str:
     """
-    >>> noun_for("PatientID"), noun_for("mrn"), noun_for("case_no")
+    >>> _noun_for("PatientID"), _noun_for("mrn"), _noun_for("case_no")
     ('patient', 'patient', 'subject')
     """
     words = [word.removesuffix("id") for word in Name.of(column).words]
@@ -187,7 +187,7 @@ def noun_for(column: str) -> str:
     return {"mrn": "patient", "subj": "subject", "username": "user"}.get(word, word)
 
 
-def row_numbers(ids: pa.ChunkedArray) -> Ints | None:
+def _row_numbers(ids: pa.ChunkedArray) -> Ints | None:
     """The 17 of each 17, row_17 or img017.png. None unless all are small enough to count rows."""
     if not pa.types.is_integer(ids.type):
         found = pc.extract_regex(ids.cast(pa.large_string()), r"^\D*(?P<number>\d{1,12})(?:\D|$)")
@@ -208,9 +208,9 @@ def _count_afresh(numbers: Ints, blocks: Ints) -> bool:
     return bool(np.bincount((np.cumsum(room) - room)[blocks] + numbers).max() == 1)
 
 
-def are_same_cases(numbers: Ints, truth: Ints) -> bool:
+def _are_same_cases(numbers: Ints, truth: Ints) -> bool:
     """Whether each number keeps its truth, and not just because the rows are sorted by class."""
-    own = truth_of_each(numbers, truth)
+    own = _truth_by_code(numbers, truth)
     if own is None:
         return False
     own = own[own != MISSING]
@@ -218,7 +218,7 @@ def are_same_cases(numbers: Ints, truth: Ints) -> bool:
     return len(own) >= TELLING_ROWS // 2 and not is_sorted
 
 
-def truth_of_each(codes: Ints, truth: Ints) -> Ints | None:
+def _truth_by_code(codes: Ints, truth: Ints) -> Ints | None:
     """By code, MISSING where it has none. None if some code has two truths."""
     codes, truth = codes[truth != MISSING], truth[truth != MISSING]
     own = np.full(int(codes.max(initial=0)) + 1, MISSING, truth.dtype)

@@ -25,7 +25,9 @@ CHOSEN = "chosen"
 MOST_ANSWERS = 30
 
 Context = TypeVar("Context")
-Finder = Callable[[Context, Sequence[Column]], Iterable[Column]]
+Columns = Sequence[Column]
+Matches = Iterable[Column]
+Finder = Callable[[Context, Columns], Matches]
 
 
 @dataclass(frozen=True, eq=False)

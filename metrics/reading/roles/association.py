@@ -14,10 +14,10 @@ _CLASSES_TRIED = 3
 _TELLING_CASES = 10  # of the rarer side; with fewer, even a good score can seem unrelated
 
 
-class Link(NamedTuple):
+class Association(NamedTuple):
     strength: float = 0.0  # from 0, as by chance, to 1
     z: float = 0.0
-    is_telling: bool = False  # whether the lack of a link would mean anything
+    has_enough_cases: bool = False  # whether the lack of a link would mean anything
 
     @property
     def is_clear(self) -> bool:
@@ -25,32 +25,36 @@ class Link(NamedTuple):
 
     @property
     def is_absent(self) -> bool:
-        return self.is_telling and not self.is_clear
+        return self.has_enough_cases and not self.is_clear
 
 
-def separation(values: Floats, is_in: Mask) -> Link:
+def separation(values: Floats, is_in: Mask) -> Association:
     """How far the values of the rows marked lie to one side of the others': |2 AUC - 1|."""
     inside, outside = values[is_in], np.sort(values[~is_in])
     if len(inside) == 0 or len(outside) == 0 or values.min() == values.max():
-        return Link(is_telling=min(len(inside), len(outside)) >= _TELLING_CASES)
+        return Association(has_enough_cases=min(len(inside), len(outside)) >= _TELLING_CASES)
     below, up_to = tie_bounds(outside, inside)
     gap = abs(float((below + up_to).mean()) / len(outside) - 1)
     ties = np.unique(values, return_counts=True)[1] / len(values)
     variance = (len(values) + 1) * (1 - float((ties**3).sum())) / (3 * len(inside) * len(outside))
-    return Link(gap, gap / math.sqrt(variance), min(len(inside), len(outside)) >= _TELLING_CASES)
+    return Association(
+        gap, gap / math.sqrt(variance), min(len(inside), len(outside)) >= _TELLING_CASES
+    )
 
 
-def association(values: Floats, labels: Column) -> Link:
+def association(values: Floats, labels: Column) -> Association:
     """For whichever of the commonest classes the values set apart best."""
     codes, sizes = labels.labels.codes[: len(values)], labels.labels.sizes()
     is_known = ~np.isnan(values) & (codes != MISSING)
     commonest = np.argsort(sizes)[::-1][: 1 if len(sizes) == 2 else _CLASSES_TRIED]
     links = [separation(values[is_known], codes[is_known] == code) for code in commonest]
-    return max(links, key=lambda link: link.z, default=Link())
+    return max(links, key=lambda link: link.z, default=Association())
 
 
-def agreeing(labels: Column, truth: Column) -> Link:
+def agreement(labels: Column, truth: Column) -> Association:
     """By Cohen's kappa."""
     kappa, sizes = max(labels.agreement(truth), 0), sorted(truth.labels.sizes())
     rows, classes = len(truth.values), max(len(sizes), 2)
-    return Link(kappa, kappa * math.sqrt(rows * (classes - 1)), sum(sizes[:-1]) >= _TELLING_CASES)
+    return Association(
+        kappa, kappa * math.sqrt(rows * (classes - 1)), sum(sizes[:-1]) >= _TELLING_CASES
+    )

@@ -1,7 +1,5 @@
 """Which columns say how the test set was made up: its parts, and its weights."""
 
-from collections.abc import Iterable, Sequence
-
 import numpy as np
 
 from ...core.messages import InputError, quoted
@@ -21,7 +19,7 @@ from ..table.names import (
     kind_in_name,
     kind_of_part,
 )
-from .assignment import OUTPUTS, Role, RoleAssignment, RuleTable
+from .assignment import OUTPUTS, Columns, Matches, Role, RoleAssignment, RuleTable
 from .first_rules import AS_CHOSEN
 from .truth_evidence import name_rank
 
@@ -30,9 +28,6 @@ _AROUND_A_FLAG = frozenset(
     {"is", "in", "set", "row", "data", "flag", "sample", "for", "used", "split", "mask"}
 )
 _MAYBE_SAMPLING = frozenset({"class", "final", "analysis", "eval", "person", "household"})
-
-Columns = Sequence[Column]
-Found = Iterable[Column]
 
 
 def _chosen(assignment: RoleAssignment, role: Role) -> list[Column]:
@@ -53,22 +48,22 @@ def _may_guess(assignment: RoleAssignment, role: Role) -> bool:
 
 
 @RULES.rule("gives", "split", AS_CHOSEN)
-def split_chosen(assignment: RoleAssignment, _: Columns) -> Found:
+def split_chosen(assignment: RoleAssignment, _: Columns) -> Matches:
     return _chosen(assignment, "split")
 
 
 @RULES.rule("gives", "weight", AS_CHOSEN)
-def weight_chosen(assignment: RoleAssignment, _: Columns) -> Found:
+def weight_chosen(assignment: RoleAssignment, _: Columns) -> Matches:
     return _chosen(assignment, "weight")
 
 
 @RULES.rule("gives", "subject", AS_CHOSEN)
-def subject_chosen(assignment: RoleAssignment, _: Columns) -> Found:
+def subject_chosen(assignment: RoleAssignment, _: Columns) -> Matches:
     return _chosen(assignment, "subject")
 
 
 @RULES.rule("gives", "split", "its values name training, validation or test rows")
-def names_the_parts(assignment: RoleAssignment, columns: Columns) -> Found:
+def names_the_parts(assignment: RoleAssignment, columns: Columns) -> Matches:
     """A small test set can escape the sample, so the whole column is read."""
     for column in columns if _may_guess(assignment, "split") else ():
         if not column.is_categorical or len(column.classes) > 12:
@@ -101,7 +96,7 @@ def _hold_parts(labels: Labels, *, is_named: bool) -> bool:
 
 
 @RULES.rule("gives", "split", "it marks the rows of one part, such as the training rows")
-def marks_one_part(assignment: RoleAssignment, columns: Columns) -> Found:
+def marks_one_part(assignment: RoleAssignment, columns: Columns) -> Matches:
     """Of several flags, the one for the part that the results would be for."""
     flags = (
         {_marked(column): column for column in columns} if _may_guess(assignment, "split") else {}
@@ -123,7 +118,7 @@ def _marked(column: Column) -> str | None:
 
 
 @RULES.rule("gives", "split", "it is named as a split, and its parts are too unequal to be folds")
-def numbers_the_parts(assignment: RoleAssignment, columns: Columns) -> Found:
+def numbers_the_parts(assignment: RoleAssignment, columns: Columns) -> Matches:
     """Such as 0, 1 and 2. Which of them is the test set becomes a question."""
     for column in columns if _may_guess(assignment, "split") else ():
         is_named = column.title.is_only(frozenset({"split", "partition"}))
@@ -142,14 +137,14 @@ def _are_few_codes(labels: Labels) -> bool:
 
 
 @RULES.rule("gives", "weight", "its name says plainly that it holds sampling weights")
-def named_as_weights(assignment: RoleAssignment, columns: Columns) -> Found:
+def named_as_weights(assignment: RoleAssignment, columns: Columns) -> Matches:
     if not _may_guess(assignment, "weight"):
         return []
     return [c for c in columns if _names_sampling_weights(c.title) and c.is_numeric][:1]
 
 
 @RULES.rule("denies", OUTPUTS, "it is named as a sampling weight")
-def weights_not_in_use(_: RoleAssignment, columns: Columns) -> Found:
+def weights_not_in_use(_: RoleAssignment, columns: Columns) -> Matches:
     return (column for column in columns if _names_sampling_weights(column.title))
 
 

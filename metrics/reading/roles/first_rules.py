@@ -1,23 +1,21 @@
 """The rules that come before any guess: the user's own word, and what can have no role."""
 
-from collections.abc import Iterable, Sequence
-
 import numpy as np
 
 from ...core.messages import InputError, quoted
 from ...core.option_names import option
 from ..options import NONE
 from ..table.columns import Column, find_columns
-from .assignment import OUTPUTS, Role, RoleAssignment, RuleTable
+from .assignment import OUTPUTS, Columns, Matches, Role, RoleAssignment, RuleTable
 from .families import named_families
-from .truth_evidence import name_rank, pick_twin
+from .truth_evidence import name_rank, pick_truth_by_file
 
 RULES = RuleTable[RoleAssignment]()
 AS_CHOSEN = "it was chosen"
 
 
 @RULES.rule("gives", "count", AS_CHOSEN)
-def count_chosen(assignment: RoleAssignment, _: Sequence[Column]) -> Iterable[Column]:
+def count_chosen(assignment: RoleAssignment, _: Columns) -> Matches:
     name = assignment.read_options.count
     if name is None or (name == NONE and NONE not in assignment.grid.columns):
         return []
@@ -25,25 +23,25 @@ def count_chosen(assignment: RoleAssignment, _: Sequence[Column]) -> Iterable[Co
 
 
 @RULES.rule("gives", "truth", AS_CHOSEN)
-def truth_chosen(assignment: RoleAssignment, _: Sequence[Column]) -> Iterable[Column]:
+def truth_chosen(assignment: RoleAssignment, _: Columns) -> Matches:
     if assignment.read_options.truth is None:
         return []
-    twins = find_columns(assignment.columns, assignment.read_options.truth, "truth")
-    return twins if len(twins) == 1 else [pick_twin(twins)]
+    namesakes = find_columns(assignment.columns, assignment.read_options.truth, "truth")
+    return namesakes if len(namesakes) == 1 else [pick_truth_by_file(namesakes)]
 
 
 @RULES.rule("gives", "score", AS_CHOSEN)
-def score_chosen(assignment: RoleAssignment, _: Sequence[Column]) -> Iterable[Column]:
+def score_chosen(assignment: RoleAssignment, _: Columns) -> Matches:
     return _outputs(assignment, "score")
 
 
 @RULES.rule("gives", "predicted", AS_CHOSEN)
-def predicted_chosen(assignment: RoleAssignment, _: Sequence[Column]) -> Iterable[Column]:
+def predicted_chosen(assignment: RoleAssignment, _: Columns) -> Matches:
     return _outputs(assignment, "predicted")
 
 
 @RULES.rule("denies", ("truth", *OUTPUTS), "it identifies the rows")
-def identifies_rows(assignment: RoleAssignment, columns: Sequence[Column]) -> Iterable[Column]:
+def identifies_rows(assignment: RoleAssignment, columns: Columns) -> Matches:
     ids = (column for column in columns if column.is_id)
     return (c for c in ids if not _is_predicted(assignment, c) and not _may_be_points(c))
 
@@ -88,8 +86,8 @@ def _outputs(assignment: RoleAssignment, role: Role) -> list[Column]:
     return found
 
 
-def _truth_among(assignment: RoleAssignment, twins: Sequence[Column]) -> Column | None:
+def _truth_among(assignment: RoleAssignment, namesakes: Columns) -> Column | None:
     """A name that several files use may stand for the truth in one of them, as on Kaggle."""
-    is_elsewhere = any(c not in twins and name_rank(c) for c in assignment.columns)
-    labels = [column for column in twins if column.is_categorical]
-    return None if is_elsewhere or not labels else pick_twin(twins)
+    is_elsewhere = any(c not in namesakes and name_rank(c) for c in assignment.columns)
+    labels = [column for column in namesakes if column.is_categorical]
+    return None if is_elsewhere or not labels else pick_truth_by_file(namesakes)

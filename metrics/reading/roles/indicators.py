@@ -1,7 +1,7 @@
 """Multilabel and one-hot layouts: 0/1 columns, or cells with a number for each label."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -18,10 +18,10 @@ from ..table.grid import ColumnOrigin, Grid
 from ..table.label_columns import listed_labels, read_labels
 from ..table.names import MODEL, OUTCOME, TRUTH
 from ..table.numerals import parse_lists, read_numbers
-from .assignment import OUTPUTS, RuleTable
+from .assignment import OUTPUTS, Columns, Matches, RuleTable
 from .families import family_of
 from .layout import Layout
-from .truth_evidence import PLAIN, USUAL, name_rank, pick_twin, truth_file
+from .truth_evidence import PLAIN, USUAL, name_rank, pick_truth_by_file, truth_file
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Indicators:
         keys = (key for key, c in self.truth.items() if name in (key, c.name, c.title.text))
         return next(keys, name)
 
-    def owner_of(self, outputs: Sequence[Column]) -> str | None:
+    def owner_of(self, outputs: Columns) -> str | None:
         """The label that these belong to, if it is only one."""
         owners = [key for key, own in self.outputs.items() if any(c in own for c in outputs)]
         return owners[0] if len(owners) == 1 else None
@@ -45,8 +45,8 @@ RULES = RuleTable[Layout]()
 
 
 @RULES.rule("gives", "truth", "it is one of a 0/1 column for each class")
-def one_hot(layout: Layout, _: Sequence[Column]) -> Iterable[Column]:
-    found = _spread(layout)
+def one_hot(layout: Layout, _: Columns) -> Matches:
+    found = _indicators_of(layout)
     if found is None or not found.is_one_hot or layout.truth:
         return []
     layout.one_hot = {column.name: key for key, column in found.truth.items()}
@@ -54,8 +54,8 @@ def one_hot(layout: Layout, _: Sequence[Column]) -> Iterable[Column]:
 
 
 @RULES.rule("gives", "truth", "it is the truth for one of several labels")
-def label_on_show(layout: Layout, _: Sequence[Column]) -> Iterable[Column]:
-    found = _spread(layout)
+def label_on_show(layout: Layout, _: Columns) -> Matches:
+    found = _indicators_of(layout)
     if found is None or found.is_one_hot:
         return []
     layout.labels = tuple(found.truth)
@@ -69,21 +69,21 @@ def label_on_show(layout: Layout, _: Sequence[Column]) -> Iterable[Column]:
     layout.is_one_of_all = wanted is None
     layout.label = choose_label(layout.labels, wanted or layout.label)
     truth, outputs = found.truth[layout.label], found.outputs[layout.label]
-    twins = [column for column in outputs if column.title.text == truth.title.text]
-    return [pick_twin([truth, *twins]) if twins else truth]
+    namesakes = [column for column in outputs if column.title.text == truth.title.text]
+    return [pick_truth_by_file([truth, *namesakes]) if namesakes else truth]
 
 
 def outputs_by_label(layout: Layout) -> dict[str, list[Column]]:
-    found = _spread(layout)
+    found = _indicators_of(layout)
     return found.outputs if found else {}
 
 
-def _spread(layout: Layout) -> Indicators | None:
+def _indicators_of(layout: Layout) -> Indicators | None:
     grid = layout.assignment.grid
     return grid.remember("indicators", None, lambda: _find(grid, layout.assignment.columns))
 
 
-def _find(grid: Grid, columns: Sequence[Column]) -> Indicators | None:
+def _find(grid: Grid, columns: Columns) -> Indicators | None:
     if any(name_rank(column) in (PLAIN, USUAL) and column.is_categorical for column in columns):
         return None
     flags = [
@@ -111,7 +111,7 @@ def _find(grid: Grid, columns: Sequence[Column]) -> Indicators | None:
     return None
 
 
-def _partners(flags: Sequence[Column], columns: Sequence[Column]) -> dict[Column, list[Column]]:
+def _partners(flags: Columns, columns: Columns) -> dict[Column, list[Column]]:
     """The outputs that go by the same name as each 0/1 column."""
     by_name, names = defaultdict(list), {flag.title.stem for flag in flags}
     for column in columns:
@@ -131,7 +131,7 @@ def _partners(flags: Sequence[Column], columns: Sequence[Column]) -> dict[Column
     return {flag: partners for flag, partners in found.items() if partners}
 
 
-def _is_one_hot(grid: Grid, group: Sequence[Column]) -> bool:
+def _is_one_hot(grid: Grid, group: Columns) -> bool:
     if not (matrix(group).sum(axis=1) == 1).all():
         return False
     sums = read_numbers(grid, [column.name for column in group], None).sum(axis=1)
@@ -139,7 +139,7 @@ def _is_one_hot(grid: Grid, group: Sequence[Column]) -> bool:
 
 
 def _indicators(
-    group: Sequence[Column], partners: dict[Column, list[Column]], *, is_one_hot: bool
+    group: Columns, partners: dict[Column, list[Column]], *, is_one_hot: bool
 ) -> Indicators:
     keys = family_of(group).keys or tuple(map(str, range(len(group))))
     truth = dict(zip(keys, group, strict=True))
@@ -263,7 +263,7 @@ def _is_multi_hot(rows: Floats) -> bool:
     return bool(np.isin(known, (0, 1)).all() and (known.sum(axis=1) != 1).any())
 
 
-def _named_labels(grid: Grid, truths: Sequence[Column]) -> tuple[str, ...]:
+def _named_labels(grid: Grid, truths: Columns) -> tuple[str, ...]:
     """Those of a 0/1 column each, or else those that the truth's cells list."""
     flags = [column for column in truths if column.is_flag and column.title.has(TRUTH)]
     if len(flags) > 1:

@@ -18,7 +18,7 @@ def pairs_of(target: Target) -> list[tuple[Family | None, Column | None]]:
     place = {column: at for at, column in enumerate(assignment.columns)}.__getitem__
     chosen = assignment.chosen("score")
     guessed = sorted(set(target.scores) - set(chosen), key=place)
-    families = [*target.grouped(chosen), *target.grouped(guessed)]
+    families = [*target.by_model(chosen), *target.by_model(guessed)]
     predicted = assignment.chosen("predicted")
     in_order = bool(chosen and predicted)
     predicted += sorted(set(target.predicted) - set(predicted), key=place)

@@ -36,7 +36,8 @@ def other_truths(target: Target, truth: Column, columns: Sequence[Column]) -> li
         for column in columns
         if column.title.has(TRUTH) or (is_quoted(truth) and is_quoted(column))
         if column.is_categorical and not (column.title.is_output or column.is_renaming_of(truth))
-        if column.title.has(TRUTH) or not (target.fits(column) and target.link(column).is_clear)
+        if column.title.has(TRUTH)
+        or not (target.fits(column) and target.association(column).is_clear)
     ]
 
 
@@ -45,15 +46,15 @@ def is_unrelated(score: Column, labels: Column) -> bool:
     may_be_confidence = score.is_folded or score.title.has(CONFIDENCE)
     if may_be_confidence or score.title.has(MODEL) or belong_together(score, labels):
         return False
-    is_telling = score.file == labels.file and len(score.values) >= TELLING_ROWS
+    has_enough_cases = score.file == labels.file and len(score.values) >= TELLING_ROWS
     return (
-        is_telling
+        has_enough_cases
         and len(labels.classes) > 1
         and association(score.numbers, labels).strength < 0.25
     )
 
 
-def is_about_answers(score: Column, labels: Column, truth: Column | None) -> bool:
+def rates_predictions(score: Column, labels: Column, truth: Column | None) -> bool:
     """Whether it codes or rates two-class labels, and does not say which class a case is in."""
     if score.is_categorical and score.is_renaming_of(labels):
         return not is_plain_score(score)
@@ -95,7 +96,7 @@ def is_derived(column: Column, scores: Sequence[Column]) -> bool:
     return False
 
 
-def lists_of(target: Target, columns: Sequence[Column]) -> list[Column]:
+def score_lists(target: Target, columns: Sequence[Column]) -> list[Column]:
     """Those that sum to 1, if any do; else those named as outputs."""
     lists = [
         (column, rows)
@@ -103,12 +104,12 @@ def lists_of(target: Target, columns: Sequence[Column]) -> list[Column]:
         if (rows := column.lists) is not None
         if rows.shape[1] >= len(target.classes) or column.title.has(SCORE)
     ]
-    named = [(c, rows) for c, rows in lists if c.title.is_output or target.is_twin(c)]
+    named = [(c, rows) for c, rows in lists if c.title.is_output or target.has_truths_name(c)]
     shares = [c for c, rows in named or lists if sum_to_one(rows[~np.isnan(rows).any(axis=1)])]
     return shares or [column for column, _ in named]
 
 
-def logits_of(target: Target, columns: Sequence[Column]) -> list[Column]:
+def per_class_logits(target: Target, columns: Sequence[Column]) -> list[Column]:
     """As many raw outputs as there are classes, whatever tells their names apart."""
     logits = [column for column in columns if column.title.is_output and column.is_fractional]
     is_one_each = len(logits) == len(target.classes) > 2 and not target.is_binary

@@ -11,7 +11,7 @@ from ..table.columns import TELLING_ROWS, Column
 from ..table.labels import is_whole, loose
 from ..table.names import MODEL, PREDICTED, Name
 from .assignment import RoleAssignment
-from .association import Link, agreeing, association
+from .association import Association, agreement, association
 from .families import Family, group_scores, named_families, summing_families
 
 
@@ -20,8 +20,8 @@ class Target:
     assignment: RoleAssignment
     truth: Column | None  # None where no one column holds the classes
     classes: Sequence[str]
-    own: Sequence[Column] | None = None  # in a multilabel file, the columns of this label
-    of_others: Sequence[Column] = ()  # and those that were chosen for other labels
+    label_columns: Sequence[Column] | None = None  # in a multilabel file, the columns of this label
+    of_other_labels: Sequence[Column] = ()  # and those that were chosen for other labels
     _memo: Memo = field(default_factory=Memo)
 
     @cached_property
@@ -29,7 +29,7 @@ class Target:
         return len(self.classes if self.truth is None else self.truth.classes) <= 2
 
     @cached_property
-    def known(self) -> set[str]:
+    def loose_classes(self) -> set[str]:
         return set(map(loose, self.classes))
 
     @property
@@ -45,16 +45,16 @@ class Target:
         """Whether some model has a score for each class."""
         return any(
             len(each.columns) > 1 or each.columns[0].lists is not None
-            for each in self.grouped(self.scores)
+            for each in self.by_model(self.scores)
         )
 
-    def grouped(self, scores: Sequence[Column]) -> list[Family]:
+    def by_model(self, scores: Sequence[Column]) -> list[Family]:
         """A family for each model."""
         read_options = self.assignment.read_options
         if read_options.score_kind == "positive" and read_options.score:
             return [Family((column,), None, column.title.text) for column in scores]
         return self._memo(
-            "grouped",
+            "by_model",
             tuple(scores),
             lambda: group_scores(
                 scores, self.classes, self.is_binary, len(read_options.stated_classes)
@@ -80,7 +80,7 @@ class Target:
             return width == len(classes) and not any(map(self.is_named_score, others))
         return width == len(classes) or all(is_whole(n) and 0 <= int(n) <= width for n in classes)
 
-    def is_twin(self, column: Column) -> bool:
+    def has_truths_name(self, column: Column) -> bool:
         """The truth's name in another file, as in a Kaggle submission."""
         return self.truth is not None and column.title.text == self.truth.title.text
 
@@ -93,7 +93,7 @@ class Target:
             return False
         if self.truth is not None and column.shares_classes(self.truth):
             return True
-        return len(column.classes & self.known) * 2 > len(column.classes)
+        return len(column.classes & self.loose_classes) * 2 > len(column.classes)
 
     def is_grade(self, column: Column) -> bool:
         return self.is_binary and column.is_numeric and len(column.classes) > 3
@@ -104,23 +104,25 @@ class Target:
         is_recoded = len(column.values) >= TELLING_ROWS and column.is_renaming_of(self.truth)
         return is_recoded or column.has_same_labels(self.truth)
 
-    def link(self, column: Column) -> Link:
+    def association(self, column: Column) -> Association:
         """How well it goes with the truth: as predicted labels where it fits, else as a score."""
 
-        def measure() -> Link:
+        def measure() -> Association:
             if self.truth is None:
-                return Link()
+                return Association()
             if self.fits(column):
-                return agreeing(column, self.truth)
+                return agreement(column, self.truth)
             is_score = column.is_numeric if self.is_binary else column.is_chance
-            return association(column.numbers, self.truth) if is_score else Link()
+            return association(column.numbers, self.truth) if is_score else Association()
 
         return self._memo("link", column, measure)
 
-    def rivals(self, column: Column, models: Sequence[Column]) -> bool:
+    def tracks_as_well(self, column: Column, models: Sequence[Column]) -> bool:
         """Whether it goes with the truth nearly as well as one of these does."""
-        link = self.link(column)
-        return link.is_clear and any(link.strength >= 0.6 * self.link(m).strength for m in models)
+        link = self.association(column)
+        return link.is_clear and any(
+            link.strength >= 0.6 * self.association(m).strength for m in models
+        )
 
     def may_be_confidence(self, column: Column) -> bool:
         """The highest of so many probabilities is never under an even share."""
@@ -129,10 +131,12 @@ class Target:
 
     def is_named_score(self, column: Column) -> bool:
         is_model = column.title.has(MODEL) and column.is_chance
-        return column.title.is_output or self.is_twin(column) or is_model
+        return column.title.is_output or self.has_truths_name(column) or is_model
 
-    def is_named_answer(self, column: Column) -> bool:
-        return column.is_categorical and (column.title.has(PREDICTED) or self.is_twin(column))
+    def is_named_prediction(self, column: Column) -> bool:
+        return column.is_categorical and (
+            column.title.has(PREDICTED) or self.has_truths_name(column)
+        )
 
-    def is_worded_answer(self, column: Column) -> bool:
+    def fits_as_text(self, column: Column) -> bool:
         return not (column.is_numeric or column.is_switch) and self.fits(column)

@@ -42,15 +42,15 @@ def truth_file(columns: Sequence[Column]) -> str | None:
     return files[0] if len(files) == 1 else None
 
 
-def pick_twin(twins: Sequence[Column]) -> Column:
-    file = truth_file(twins)
+def pick_truth_by_file(namesakes: Sequence[Column]) -> Column:
+    file = truth_file(namesakes)
     if file is None:
         raise Question(
-            f"Several files have a column {quoted(twins[0].title.text)}. Which holds the truth?",
+            f"Several files have a column {quoted(namesakes[0].title.text)}. Which holds the truth?",
             "truth",
-            [column.name for column in twins],
+            [column.name for column in namesakes],
         )
-    return next(column for column in twins if column.file == file)
+    return next(column for column in namesakes if column.file == file)
 
 
 class Evidence:
@@ -94,7 +94,9 @@ class Evidence:
             return True
         if not self.predicted and (len(column.classes) == 2 or len(self.scores) != 1):
             return True
-        return self.has_score_per_class(column) or (not self.predicted and self.has_twin(column))
+        return self.has_score_per_class(column) or (
+            not self.predicted and self.has_counterpart(column)
+        )
 
     def alike(self, column: Column) -> list[Column]:
         return [
@@ -109,7 +111,7 @@ class Evidence:
         is_named = column.title.has(PEOPLE) and not self.scores
         return is_named and any(column.agreement(each) > 0.2 for each in self.alike(column))
 
-    def has_twin(self, column: Column) -> bool:
+    def has_counterpart(self, column: Column) -> bool:
         """Whether another column holds its classes, or lists the same labels."""
         own = _listed(column)
         return any(
@@ -119,7 +121,7 @@ class Evidence:
         )
 
     @cached_property
-    def own_answers(self) -> list[Column]:
+    def unnamed_predictions(self) -> list[Column]:
         """Columns under no output's name that are what the scores say, beside others like them."""
         if self.predicted:
             return []
@@ -157,10 +159,10 @@ class Evidence:
         found += [column.lists for column in self.columns if column.lists is not None]
         return [rows for rows in found if len(rows) == len(self.columns[0].values)]
 
-    def is_borne_out(self, column: Column) -> bool:
+    def is_supported(self, column: Column) -> bool:
         """Whether some output goes with it. For a column with no telling name, nothing else can."""
         models = [each for each in self.alike(column) if each.title.has(MODEL)]
-        answers = self.predicted or self.own_answers or models
+        answers = self.predicted or self.unnamed_predictions or models
         is_worded = not (column.is_numeric or column.is_switch)
         if is_worded and any(map(column.shares_classes, answers)):
             return True
@@ -177,7 +179,7 @@ class Evidence:
         links = [association(signal, column) for signal in signals[:MOST_ANSWERS]]
         if is_usual:  # 0 and 1, or fraud and legit, are half of the case already
             return any(
-                not link.is_telling or (link.z > 2 and link.strength > 0.1) for link in links
+                not link.has_enough_cases or (link.z > 2 and link.strength > 0.1) for link in links
             )
         is_short = len(column.values) < TELLING_ROWS
         return any(
@@ -185,9 +187,9 @@ class Evidence:
             for link in links
         )
 
-    def beside_the_answer(self, candidates: Sequence[Column]) -> list[Column]:
+    def beside_the_prediction(self, candidates: Sequence[Column]) -> list[Column]:
         """Tools that add predictions to a table put them next to the target."""
-        answers = self.predicted or self.own_answers
+        answers = self.predicted or self.unnamed_predictions
         if len(answers) != 1 or not candidates or len(answers[0].values) < TELLING_ROWS:
             return []
         answer = answers[0]
