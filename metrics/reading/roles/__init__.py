@@ -1,1 +1,1 @@
-"""A grid becomes a `Layout`, with a `Decision` for each column."""
+"""Which column plays which role: tables of rules turn a `Grid` into a `Layout`."""

@@ -17,7 +17,7 @@ OUTPUTS: tuple[Role, ...] = ("score", "predicted")
 #   gives      them the role;
 #   denies     them the role;
 #   prefers    them: if it finds any, the others are denied the role;
-#   withdraws  the role from them (it is shown the columns that hold it, but for the user's own);
+#   withdraws  the role from them (it is shown the columns that hold it, except the user's choices);
 #   asks       the user, with them as the answers.
 Verb = Literal["gives", "denies", "prefers", "withdraws", "asks"]
 
@@ -32,6 +32,8 @@ Finder = Callable[[Context, Columns], Matches]
 
 @dataclass(frozen=True, eq=False)
 class RoleRule:
+    """What a rule does to the columns that it matches, and the reason that `--explain` prints."""
+
     code: str
     verb: Verb
     roles: tuple[Role, ...]
@@ -41,17 +43,15 @@ class RoleRule:
 
 @dataclass(frozen=True)
 class RoleDecision:
+    """The rule that last gave or denied one role to one column."""
+
     column: str
     role: Role
     rule: RoleRule
 
-    @property
-    def is_given(self) -> bool:
-        return self.rule.verb == "gives"
-
 
 class RoleAssignment:
-    """The decisions so far. A later one may withdraw a role that an earlier one gave."""
+    """The roles given and denied so far. A later rule may withdraw what an earlier one gave."""
 
     def __init__(self, grid: Grid, read_options: ReadOptions) -> None:
         self.grid, self.read_options, self.columns = grid, read_options, profile(grid)
@@ -60,13 +60,14 @@ class RoleAssignment:
         self._decided: dict[Role, set[Column]] = {role: set() for role in get_args(Role)}
 
     def branch(self) -> "RoleAssignment":
-        """To go on from here without changing this one."""
+        """A copy that can take further decisions without changing this one."""
         other = copy(self)
         other.decisions, other._roles = dict(self.decisions), dict(self._roles)
         other._decided = {role: set(columns) for role, columns in self._decided.items()}
         return other
 
     def decide(self, rule: RoleRule, column: Column) -> None:
+        """Apply a rule to a column. Of several denials of one role, the first is kept."""
         for role in rule.roles:
             holds_it = self._roles.get(column) == role
             if (column.name, role) in self.decisions and not holds_it and rule.verb != "gives":
@@ -83,19 +84,33 @@ class RoleAssignment:
         return self._roles.get(column)
 
     def having(self, *roles: Role) -> list[Column]:
-        """In the order that they got them."""
+        """The columns with any of these roles, in the order that they got them."""
         return [column for column, role in self._roles.items() if role in roles]
 
     def chosen(self, *roles: Role) -> list[Column]:
+        """The columns that the user named for any of these roles."""
         return [c for c in self.having(*roles) if self.decision(c).rule.code.endswith(CHOSEN)]
 
     def decision(self, column: Column) -> RoleDecision:
-        """The one that gave it its role."""
+        """The decision that gave the column its role."""
         return self.decisions[column.name, self._roles[column]]
 
+    def denial(self, column: Column, role: Role) -> RoleRule | None:
+        """The rule, if any, that kept this role from a column that lacks it."""
+        decision = self.decisions.get((column.name, role))
+        return decision.rule if decision else None
+
     def open_to(self, *roles: Role) -> list[Column]:
+        """The columns with no role that may still get one of these."""
         decided = set.intersection(*(self._decided[role] for role in roles))
         return [c for c in self.columns if c not in decided and c not in self._roles]
+
+    def shown_to(self, rule: RoleRule) -> list[Column]:
+        """The columns that a rule is asked about."""
+        if rule.verb != "withdraws":
+            return self.open_to(*rule.roles)
+        chosen = self.chosen(*rule.roles)
+        return [column for column in self.having(*rule.roles) if column not in chosen]
 
 
 @dataclass
@@ -107,28 +122,25 @@ class RuleTable(Generic[Context]):
     def rule(
         self, verb: Verb, roles: Role | tuple[Role, ...], sentence: str, note: str = ""
     ) -> Callable[[Finder[Context]], Finder[Context]]:
-        def add(finds: Finder[Context]) -> Finder[Context]:
-            code = finds.__name__.replace("_", "-")
+        """A decorator that appends the function to the table as a rule."""
+
+        def add(finder: Finder[Context]) -> Finder[Context]:
+            code = finder.__name__.replace("_", "-")
             at_stake = (roles,) if isinstance(roles, str) else roles
-            self.rows.append((RoleRule(code, verb, at_stake, sentence, note), finds))
-            return finds
+            self.rows.append((RoleRule(code, verb, at_stake, sentence, note), finder))
+            return finder
 
         return add
 
     def run(self, assignment: RoleAssignment, context: Context) -> None:
-        for rule, finds in self.rows:
-            if rule.verb == "withdraws":
-                chosen = assignment.chosen(*rule.roles)
-                shown = [
-                    column for column in assignment.having(*rule.roles) if column not in chosen
-                ]
-            else:
-                shown = assignment.open_to(*rule.roles)
-            found = dict.fromkeys(finds(context, shown))
-            if found and rule.verb == "asks":
-                names = [column.name for column in found][:MOST_ANSWERS]
+        """Apply each rule in turn. A rule that asks raises a `Question`."""
+        for rule, finder in self.rows:
+            shown = assignment.shown_to(rule)
+            matches = dict.fromkeys(finder(context, shown))
+            if matches and rule.verb == "asks":
+                names = [column.name for column in matches][:MOST_ANSWERS]
                 raise Question(rule.sentence.format(listed(names)), rule.roles[0], names)
-            if found and rule.verb == "prefers":
-                found = dict.fromkeys(column for column in shown if column not in found)
-            for column in found:
+            if matches and rule.verb == "prefers":
+                matches = dict.fromkeys(column for column in shown if column not in matches)
+            for column in matches:
                 assignment.decide(rule, column)

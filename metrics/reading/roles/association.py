@@ -11,13 +11,15 @@ from ..table.columns import Column
 from ..table.labels import MISSING
 
 _CLASSES_TRIED = 3
-_TELLING_CASES = 10  # of the rarer side; with fewer, even a good score can seem unrelated
+_ENOUGH_CASES = 10  # in the rarer class; with fewer, even a good score can seem unrelated
 
 
 class Association(NamedTuple):
+    """An effect size and its z statistic."""
+
     strength: float = 0.0  # from 0, as by chance, to 1
     z: float = 0.0
-    has_enough_cases: bool = False  # whether the lack of a link would mean anything
+    has_enough_cases: bool = False  # whether a weak result would mean anything
 
     @property
     def is_clear(self) -> bool:
@@ -29,32 +31,31 @@ class Association(NamedTuple):
 
 
 def separation(values: Floats, is_in: Mask) -> Association:
-    """How far the values of the rows marked lie to one side of the others': |2 AUC - 1|."""
+    """|2 AUC - 1| of the marked rows against the others, with the tie-corrected Mann-Whitney z."""
     inside, outside = values[is_in], np.sort(values[~is_in])
+    has_enough_cases = min(len(inside), len(outside)) >= _ENOUGH_CASES
     if len(inside) == 0 or len(outside) == 0 or values.min() == values.max():
-        return Association(has_enough_cases=min(len(inside), len(outside)) >= _TELLING_CASES)
+        return Association(has_enough_cases=has_enough_cases)
     below, up_to = tie_bounds(outside, inside)
     gap = abs(float((below + up_to).mean()) / len(outside) - 1)
     ties = np.unique(values, return_counts=True)[1] / len(values)
     variance = (len(values) + 1) * (1 - float((ties**3).sum())) / (3 * len(inside) * len(outside))
-    return Association(
-        gap, gap / math.sqrt(variance), min(len(inside), len(outside)) >= _TELLING_CASES
-    )
+    return Association(gap, gap / math.sqrt(variance), has_enough_cases)
 
 
 def association(values: Floats, labels: Column) -> Association:
-    """For whichever of the commonest classes the values set apart best."""
+    """The most significant one-vs-rest `separation` among the commonest classes."""
     codes, sizes = labels.labels.codes[: len(values)], labels.labels.sizes()
     is_known = ~np.isnan(values) & (codes != MISSING)
     commonest = np.argsort(sizes)[::-1][: 1 if len(sizes) == 2 else _CLASSES_TRIED]
-    links = [separation(values[is_known], codes[is_known] == code) for code in commonest]
-    return max(links, key=lambda link: link.z, default=Association())
+    results = [separation(values[is_known], codes[is_known] == code) for code in commonest]
+    return max(results, key=lambda result: result.z, default=Association())
 
 
 def agreement(labels: Column, truth: Column) -> Association:
-    """By Cohen's kappa."""
+    """Cohen's kappa of two columns of labels, with an approximate z statistic."""
     kappa, sizes = max(labels.agreement(truth), 0), sorted(truth.labels.sizes())
     rows, classes = len(truth.values), max(len(sizes), 2)
     return Association(
-        kappa, kappa * math.sqrt(rows * (classes - 1)), sum(sizes[:-1]) >= _TELLING_CASES
+        kappa, kappa * math.sqrt(rows * (classes - 1)), sum(sizes[:-1]) >= _ENOUGH_CASES
     )

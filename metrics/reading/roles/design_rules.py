@@ -1,11 +1,10 @@
-"""Which columns say how the test set was made up: its parts, and its weights."""
+"""Rules for the columns that describe the study design: the split, weights and subjects."""
 
 import numpy as np
 
 from ...core.messages import InputError, quoted
 from ...core.option_names import option
-from ..options import NONE
-from ..table.columns import TELLING_ROWS, Column, find_columns
+from ..table.columns import TELLING_ROWS, Column
 from ..table.label_columns import read_labels
 from ..table.labels import MISSING, Labels
 from ..table.names import (
@@ -20,31 +19,15 @@ from ..table.names import (
     kind_of_part,
 )
 from .assignment import OUTPUTS, Columns, Matches, Role, RoleAssignment, RuleTable
-from .first_rules import AS_CHOSEN
+from .first_rules import AS_CHOSEN, named_by_user
 from .truth_evidence import name_rank
 
 RULES = RuleTable[RoleAssignment]()
+_AROUND_A_SPLIT = frozenset({"data", "name", "type"})
 _AROUND_A_FLAG = frozenset(
     {"is", "in", "set", "row", "data", "flag", "sample", "for", "used", "split", "mask"}
 )
 _MAYBE_SAMPLING = frozenset({"class", "final", "analysis", "eval", "person", "household"})
-
-
-def _chosen(assignment: RoleAssignment, role: Role) -> list[Column]:
-    name = getattr(assignment.read_options, role)
-    if name is None or (name == NONE and NONE not in assignment.grid.columns):
-        return []
-    column = find_columns(assignment.columns, name, role)[0]
-    if taken := assignment.role_of(column):
-        raise InputError(
-            f"Column {quoted(column.name)} cannot serve for both {option(taken)} and "
-            f"{option(role)}. Choose another."
-        )
-    return [column]
-
-
-def _may_guess(assignment: RoleAssignment, role: Role) -> bool:
-    return getattr(assignment.read_options, role) is None and not assignment.having(role)
 
 
 @RULES.rule("gives", "split", AS_CHOSEN)
@@ -70,56 +53,26 @@ def names_the_parts(assignment: RoleAssignment, columns: Columns) -> Matches:
             continue
         if name_rank(column) or column.title.is_output:
             continue
-        is_named = column.title.is_only(SPLIT | {"data", "name", "type"}) and column.title.has(
-            SPLIT
-        )
+        is_named = column.title.has(SPLIT) and column.title.is_only(SPLIT | _AROUND_A_SPLIT)
         is_hinted = is_named or any(map(kind_of_part, column.labels.names))
         if is_hinted and _hold_parts(read_labels(assignment.grid, column.name), is_named=is_named):
             return [column]
     return []
 
 
-def may_hold_parts(column: Column) -> bool:
-    """Judged by the first rows alone, which may all be of one part."""
-    words = *column.title.words, *column.labels.names[:12]
-    is_hinted = column.title.has(SPLIT - {"fold"}) or any(map(kind_of_part, words))
-    return is_hinted and not column.is_fractional and len(column.labels.names) <= 12
-
-
-def _hold_parts(labels: Labels, *, is_named: bool) -> bool:
-    """Under a name such as split, it is enough that some rows are held out, and others not."""
-    kinds = {kind_in_name(name) for name in labels.names}
-    has_others = len(kinds) > 1 or labels.codes.min() == MISSING
-    if is_named and has_others and kinds & {"validation", "test"}:
-        return True
-    return are_parts(labels.names) or [*map(kind_of_part, labels.names)] == ["training"]
-
-
 @RULES.rule("gives", "split", "it marks the rows of one part, such as the training rows")
 def marks_one_part(assignment: RoleAssignment, columns: Columns) -> Matches:
-    """Of several flags, the one for the part that the results would be for."""
-    flags = (
-        {_marked(column): column for column in columns} if _may_guess(assignment, "split") else {}
-    )
-    found = (flags[kind] for kind in ("test", "validation", "training") if kind in flags)
-    return [c for c in found if len(read_labels(assignment.grid, c.name).names) == 2][:1]
-
-
-def _marked(column: Column) -> str | None:
-    """A bare "test" may be a diagnostic one, and a "valid" that most rows have is no split."""
-    words = column.title.words
-    own = "".join(word for word in words if word not in _AROUND_A_FLAG)
-    kind = kind_of_part(own) if len(own) > 2 else None
-    if kind is None or not column.is_switch:
-        return None
-    is_bare = _AROUND_A_FLAG.isdisjoint(words) and own not in ("train", "training", "holdout")
-    is_common = column.share_switched_on > 0.5 and "validation" not in words
-    return None if is_bare or (kind == "validation" and is_common) else kind
+    """Of several flags, the test set's is preferred, since the results will be for that part."""
+    if not _may_guess(assignment, "split"):
+        return []
+    by_part = {_part_flagged_by(column): column for column in columns}
+    flags = (by_part[kind] for kind in ("test", "validation", "training") if kind in by_part)
+    return [c for c in flags if len(read_labels(assignment.grid, c.name).names) == 2][:1]
 
 
 @RULES.rule("gives", "split", "it is named as a split, and its parts are too unequal to be folds")
 def numbers_the_parts(assignment: RoleAssignment, columns: Columns) -> Matches:
-    """Such as 0, 1 and 2. Which of them is the test set becomes a question."""
+    """Parts coded as 0, 1 and 2, say. Which of them is the test set becomes a question."""
     for column in columns if _may_guess(assignment, "split") else ():
         is_named = column.title.is_only(frozenset({"split", "partition"}))
         # The sample rules most columns out, before the whole of one is read.
@@ -130,10 +83,6 @@ def numbers_the_parts(assignment: RoleAssignment, columns: Columns) -> Matches:
         if _are_few_codes(labels) and max(sizes) >= max(2 * min(sizes), TELLING_ROWS):
             return [column]
     return []
-
-
-def _are_few_codes(labels: Labels) -> bool:
-    return 0 < len(labels.names) <= 3 and all(len(name) == 1 for name in labels.names)
 
 
 @RULES.rule("gives", "weight", "its name says plainly that it holds sampling weights")
@@ -148,8 +97,72 @@ def weights_not_in_use(_: RoleAssignment, columns: Columns) -> Matches:
     return (column for column in columns if _names_sampling_weights(column.title))
 
 
-def _names_sampling_weights(title: Name) -> bool:
+def may_hold_parts(column: Column) -> bool:
+    """Whether it may be a split, judged by first rows that may all be of one part."""
+    words = *column.title.words, *column.labels.names[:12]
+    is_hinted = column.title.has(SPLIT - {"fold"}) or any(map(kind_of_part, words))
+    return is_hinted and not column.is_fractional and len(column.labels.names) <= 12
+
+
+def doubtful_weight(assignment: RoleAssignment) -> Column | None:
+    """An unused column that may hold sampling weights, though its name does not say so plainly."""
+    if not _may_guess(assignment, "weight"):
+        return None
+    is_box = any(column.title.words == ("h",) for column in assignment.columns)  # x, y, w, h
+    words = WEIGHT - {"w"} if is_box else WEIGHT
+    free = [column for column in assignment.open_to("weight") if column.is_numeric]
+    named = [c for c in free if c.title.has(words) and {*c.title.words} <= words | _MAYBE_SAMPLING]
+    features = [column for column in free if column not in named]
+    varying = (column for column in named if len(column.labels.names) > 1)
+    return next((c for c in varying if not _is_body_weight(c, features, assignment.columns)), None)
+
+
+def _chosen(assignment: RoleAssignment, role: Role) -> list[Column]:
+    """The column that the user named for the role. It must not have another."""
+    columns = named_by_user(assignment, role)
+    if columns and (taken := assignment.role_of(columns[0])):
+        raise InputError(
+            f"Column {quoted(columns[0].name)} cannot serve for both {option(taken)} and "
+            f"{option(role)}. Choose another."
+        )
+    return columns
+
+
+def _may_guess(assignment: RoleAssignment, role: Role) -> bool:
+    return getattr(assignment.read_options, role) is None and not assignment.having(role)
+
+
+def _hold_parts(labels: Labels, *, is_named: bool) -> bool:
+    """Whether the labels name a split's parts. Under a name such as split, one part is enough."""
+    kinds = {kind_in_name(name) for name in labels.names}
+    has_others = len(kinds) > 1 or labels.codes.min() == MISSING
+    if is_named and has_others and kinds & {"validation", "test"}:
+        return True
+    return are_parts(labels.names) or [*map(kind_of_part, labels.names)] == ["training"]
+
+
+def _part_flagged_by(column: Column) -> str | None:
+    """The kind of part that a yes/no column such as is_train marks.
+
+    A bare "test" may be a diagnostic one, and a "valid" that most rows have is no split.
     """
+    words = column.title.words
+    part = "".join(word for word in words if word not in _AROUND_A_FLAG)
+    kind = kind_of_part(part) if len(part) > 2 else None
+    if kind is None or not column.is_switch:
+        return None
+    is_bare = _AROUND_A_FLAG.isdisjoint(words) and part not in ("train", "training", "holdout")
+    is_common = column.share_switched_on > 0.5 and "validation" not in words
+    return None if is_bare or (kind == "validation" and is_common) else kind
+
+
+def _are_few_codes(labels: Labels) -> bool:
+    return 0 < len(labels.names) <= 3 and all(len(name) == 1 for name in labels.names)
+
+
+def _names_sampling_weights(title: Name) -> bool:
+    """Whether the name can only mean sampling weights.
+
     >>> [_names_sampling_weights(Name.of(n)) for n in ("case_wts", "ipw", "sample", "birth_weight")]
     [True, True, False, False]
     """
@@ -157,21 +170,12 @@ def _names_sampling_weights(title: Name) -> bool:
     return says_both and title.is_only(SAMPLING | WEIGHT | SAMPLING_WEIGHT)
 
 
-def doubtful_weight(assignment: RoleAssignment) -> Column | None:
-    """Named as a weight, but plainly neither a sample's, nor a body's, nor the w of a box."""
-    if not _may_guess(assignment, "weight"):
-        return None
-    is_box = any(column.title.words == ("h",) for column in assignment.columns)
-    words = WEIGHT - {"w"} if is_box else WEIGHT
-    free = [column for column in assignment.open_to("weight") if column.is_numeric]
-    named = [c for c in free if c.title.has(words) and {*c.title.words} <= words | _MAYBE_SAMPLING]
-    is_measured = any(c not in named and not (c.is_switch or c.is_id) for c in free)
-    is_beside_body = any(column.title.has(BODY) for column in assignment.columns)
-
-    def is_body_weight(column: Column) -> bool:
-        low, high = np.nanquantile(column.numbers, [0.02, 0.98])
-        is_varied = len(column.labels.names) > min(8, len(column.values) // 2)
-        is_adult = is_measured and low >= 25 and high <= 500  # in kilograms or pounds
-        return bool(is_varied and (is_adult or (is_beside_body and high < 30 * low)))
-
-    return next((c for c in named if len(c.labels.names) > 1 and not is_body_weight(c)), None)
+def _is_body_weight(column: Column, features: Columns, table: Columns) -> bool:
+    """Whether its range is that of adults' weights, or it stands beside a height or the like."""
+    if len(column.labels.names) <= min(8, len(column.values) // 2):
+        return False
+    low, high = np.nanquantile(column.numbers, [0.02, 0.98])
+    has_measurements = any(not (feature.is_switch or feature.is_id) for feature in features)
+    if has_measurements and low >= 25 and high <= 500:  # in kilograms or pounds
+        return True
+    return any(other.title.has(BODY) for other in table) and bool(high < 30 * low)

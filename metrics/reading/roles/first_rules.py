@@ -1,4 +1,4 @@
-"""The rules that come before any guess: the user's own word, and what can have no role."""
+"""The rules that come before any guess: the user's own choices, and ids, which get no role."""
 
 import numpy as np
 
@@ -16,10 +16,7 @@ AS_CHOSEN = "it was chosen"
 
 @RULES.rule("gives", "count", AS_CHOSEN)
 def count_chosen(assignment: RoleAssignment, _: Columns) -> Matches:
-    name = assignment.read_options.count
-    if name is None or (name == NONE and NONE not in assignment.grid.columns):
-        return []
-    return find_columns(assignment.columns, name, "count")[:1]
+    return named_by_user(assignment, "count")
 
 
 @RULES.rule("gives", "truth", AS_CHOSEN)
@@ -32,12 +29,12 @@ def truth_chosen(assignment: RoleAssignment, _: Columns) -> Matches:
 
 @RULES.rule("gives", "score", AS_CHOSEN)
 def score_chosen(assignment: RoleAssignment, _: Columns) -> Matches:
-    return _outputs(assignment, "score")
+    return _chosen_outputs(assignment, "score")
 
 
 @RULES.rule("gives", "predicted", AS_CHOSEN)
 def predicted_chosen(assignment: RoleAssignment, _: Columns) -> Matches:
-    return _outputs(assignment, "predicted")
+    return _chosen_outputs(assignment, "predicted")
 
 
 @RULES.rule("denies", ("truth", *OUTPUTS), "it identifies the rows")
@@ -46,8 +43,42 @@ def identifies_rows(assignment: RoleAssignment, columns: Columns) -> Matches:
     return (c for c in ids if not _is_predicted(assignment, c) and not _may_be_points(c))
 
 
+def named_by_user(assignment: RoleAssignment, role: Role) -> list[Column]:
+    """The one column that the role's option names. Empty if that is unset, or says "none"."""
+    name = getattr(assignment.read_options, role)
+    if name is None or (name == NONE and NONE not in assignment.grid.columns):
+        return []
+    return find_columns(assignment.columns, name, role)[:1]
+
+
+def _chosen_outputs(assignment: RoleAssignment, role: Role) -> list[Column]:
+    """The columns that the role's option names. One name may match a column in each file."""
+    outputs = []
+    for name in getattr(assignment.read_options, role) or ():
+        named = find_columns(assignment.columns, name, role)
+        if truth := _truth_among(assignment, named):
+            named.remove(truth)
+        others = [column for column in named if assignment.role_of(column) != "truth"]
+        if not others:
+            raise InputError(
+                f"Column {quoted(named[0].name)} cannot be both the truth and the model's output. "
+                f"Choose another with {option(role)} or {option('truth')}."
+            )
+        outputs += others
+    return outputs
+
+
+def _truth_among(assignment: RoleAssignment, namesakes: Columns) -> Column | None:
+    """The truth, if it shares the chosen output's name in another file, as on Kaggle."""
+    if len(namesakes) < 2 or assignment.having("truth"):
+        return None
+    is_elsewhere = any(c not in namesakes and name_rank(c) for c in assignment.columns)
+    labels = [column for column in namesakes if column.is_categorical]
+    return None if is_elsewhere or not labels else pick_truth_by_file(namesakes)
+
+
 def _is_predicted(assignment: RoleAssignment, column: Column) -> bool:
-    """With many classes the truth can look like an id, but no id has predictions."""
+    """Whether other columns predict it. With many classes the truth can look like an id."""
     others = [each for each in assignment.columns if each is not column]
     answers = (c for c in others if not c.is_id and c.shares_classes(column))
     if any(column.agreement(each) > 0.2 for each in answers if len(each.classes) > 2):
@@ -59,35 +90,8 @@ def _is_predicted(assignment: RoleAssignment, column: Column) -> bool:
 
 
 def _may_be_points(column: Column) -> bool:
-    """Whole numbers that neither count nor rise can be a score that happens not to tie."""
+    """Whether it may be an integer score without ties: its values are sparse and unsorted."""
     if not column.is_numeric or column.title.says_id or column.title.is_placeholder:
         return False
     is_dense = np.ptp(column.numbers) < 2 * len(column.values)
     return not (is_dense or (np.diff(column.numbers) > 0).all())
-
-
-def _outputs(assignment: RoleAssignment, role: Role) -> list[Column]:
-    found = []
-    for name in getattr(assignment.read_options, role) or ():
-        named = find_columns(assignment.columns, name, role)
-        if (
-            len(named) > 1
-            and not assignment.having("truth")
-            and (truth := _truth_among(assignment, named))
-        ):
-            named.remove(truth)
-        others = [column for column in named if assignment.role_of(column) != "truth"]
-        if not others:
-            raise InputError(
-                f"Column {quoted(named[0].name)} cannot be both the truth and the model's output. "
-                f"Choose another with {option(role)} or {option('truth')}."
-            )
-        found += others
-    return found
-
-
-def _truth_among(assignment: RoleAssignment, namesakes: Columns) -> Column | None:
-    """A name that several files use may stand for the truth in one of them, as on Kaggle."""
-    is_elsewhere = any(c not in namesakes and name_rank(c) for c in assignment.columns)
-    labels = [column for column in namesakes if column.is_categorical]
-    return None if is_elsewhere or not labels else pick_truth_by_file(namesakes)

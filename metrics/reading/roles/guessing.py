@@ -19,7 +19,7 @@ from .truth_evidence import Evidence
 
 
 def find_layout(grid: Grid, read_options: ReadOptions, progress: Progress = no_progress) -> Layout:
-    """As much as can be told. What stands in the way of the rest is in `doubt`."""
+    """Give each column its role. An error or question is returned in `doubt`, not raised."""
     assignment = RoleAssignment(grid, for_items(grid, read_options))
     layout = Layout(assignment)
     try:
@@ -32,7 +32,7 @@ def find_layout(grid: Grid, read_options: ReadOptions, progress: Progress = no_p
 
 
 def layout_of_label(first: Layout, label: str) -> Layout:
-    """Only what is this label's own is still to be told."""
+    """The layout of another label of a multilabel file, reusing the first's shared decisions."""
     assert first.shared is not None
     layout = Layout(first.shared.branch(), label=label)
     _guess(layout, no_progress)
@@ -40,6 +40,7 @@ def layout_of_label(first: Layout, label: str) -> Layout:
 
 
 def _guess(layout: Layout, progress: Progress) -> None:
+    """Find the truth, then the outputs that fit it, and group those into models."""
     assignment = layout.assignment
     layout.shared = assignment.branch()
     indicators.RULES.run(assignment, layout)
@@ -48,8 +49,8 @@ def _guess(layout: Layout, progress: Progress) -> None:
         layout.shared = assignment.branch()
     if not assignment.having("truth"):
         raise InputError(
-            f"There is no column with the true class, only {listed(assignment.grid.columns)}. Add it as "
-            f"a column or a second file, or name it with {option('truth')}."
+            f"There is no column with the true class, only {listed(assignment.grid.columns)}. "
+            f"Add it as a column or a second file, or name it with {option('truth')}."
         )
     target = _target(layout, assignment.having("truth")[0], progress)
     if assignment.read_options.label not in (None, NONE) and not layout.labels:
@@ -62,50 +63,56 @@ def _guess(layout: Layout, progress: Progress) -> None:
     if not layout.models:
         raise InputError(
             f"There is a truth but no score or predicted label; the columns are "
-            f"{listed(assignment.grid.columns)}. Add the model's output as a column or a second file, "
-            f"or name it with {option('score')} or {option('predicted')}."
+            f"{listed(assignment.grid.columns)}. Add the model's output as a column or a second "
+            f"file, or name it with {option('score')} or {option('predicted')}."
         )
 
 
 def _target(layout: Layout, truth: Column, progress: Progress) -> Target:
+    """What the outputs must fit. A truth that lists labels is also recorded in the layout."""
     assignment = layout.assignment
     if layout.one_hot:
         return Target(assignment, None, list(layout.one_hot.values()))
     if truth.lists is not None:
         return Target(assignment, None, [str(index) for index in range(truth.lists.shape[1])])
     labels = read_labels(assignment.grid, truth.name, progress)
-    named = assignment.grid.remember("listed", truth.name, lambda: listed_labels(labels.names))
-    layout.labels = named or layout.labels
-    layout.lists_labels = bool(named)
-    if named and assignment.read_options.label != NONE:
-        layout.is_one_of_all = assignment.read_options.label is None
-        label = layout.label = indicators.choose_label(
-            named, assignment.read_options.label or layout.label
-        )
-        outputs = assignment.grid.remember(
-            "outputs", named, lambda: _by_label(assignment.columns, named)
-        )
-        own = [*(column for column in assignment.columns if not column.is_numeric), *outputs[label]]
-        return Target(assignment, None, classes_for(label), own, _of_others(layout, outputs))
+    in_cells = assignment.grid.remember("listed", truth.name, lambda: listed_labels(labels.names))
+    layout.labels = in_cells or layout.labels
+    layout.lists_labels = bool(in_cells)
+    if in_cells and assignment.read_options.label != NONE:
+        return _target_of_listed_label(layout)
     check_classes(labels, "truth")
     outputs = indicators.outputs_by_label(layout)
-    own_outputs = outputs.get(layout.label or "")
-    return Target(assignment, truth, labels.names, own_outputs, _of_others(layout, outputs))
+    columns = outputs.get(layout.label or "")
+    return Target(assignment, truth, labels.names, columns, _of_other_labels(layout, outputs))
+
+
+def _target_of_listed_label(layout: Layout) -> Target:
+    """The target for one label, where each cell of the truth lists its row's labels."""
+    assignment, labels = layout.assignment, layout.labels
+    wanted = assignment.read_options.label
+    layout.is_one_of_all = wanted is None
+    label = layout.label = indicators.choose_label(labels, wanted or layout.label)
+    outputs = assignment.grid.remember(
+        "outputs", labels, lambda: _by_label(assignment.columns, labels)
+    )
+    columns = [*(column for column in assignment.columns if not column.is_numeric), *outputs[label]]
+    return Target(assignment, None, classes_for(label), columns, _of_other_labels(layout, outputs))
 
 
 def _by_label(columns: Sequence[Column], labels: Sequence[str]) -> dict[str, list[Column]]:
-    found: dict[str, list[Column]] = {label: [] for label in labels}
+    """The numeric columns that are named after each label."""
+    by_label: dict[str, list[Column]] = {label: [] for label in labels}
     for column in columns:
         if column.is_numeric and (label := class_named_by(column.title.text, labels)):
-            found[label].append(column)
-    return found
+            by_label[label].append(column)
+    return by_label
 
 
-def _of_others(layout: Layout, outputs: Mapping[str, Sequence[Column]]) -> list[Column]:
-    """Where outputs were chosen for several labels at once, each label takes only its own."""
+def _of_other_labels(layout: Layout, outputs: Mapping[str, Sequence[Column]]) -> list[Column]:
+    """The chosen outputs that belong to other labels, where the user named several labels'."""
     chosen = set(layout.assignment.having(*OUTPUTS))
     if not (layout.is_one_of_all or chosen.intersection(outputs.get(layout.label or "", ()))):
         return []
-    return [
-        c for label, own in outputs.items() if label != layout.label for c in own if c in chosen
-    ]
+    others = (columns for label, columns in outputs.items() if label != layout.label)
+    return [column for columns in others for column in columns if column in chosen]

@@ -16,7 +16,7 @@ from ..table.buffers import from_numpy
 from ..table.columns import Column, matrix, profile
 from ..table.grid import ColumnOrigin, Grid
 from ..table.label_columns import listed_labels, read_labels
-from ..table.names import MODEL, OUTCOME, TRUTH
+from ..table.names import MODEL, OUTCOME, TRUTH, Name
 from ..table.numerals import parse_lists, read_numbers
 from .assignment import OUTPUTS, Columns, Matches, RuleTable
 from .families import family_of
@@ -26,18 +26,20 @@ from .truth_evidence import PLAIN, USUAL, name_rank, pick_truth_by_file, truth_f
 
 @dataclass(frozen=True)
 class Indicators:
+    """A truth with a 0/1 column per class or label, and the outputs named after each."""
+
     truth: dict[str, Column]  # by class or label
     outputs: dict[str, list[Column]]
     is_one_hot: bool
 
     def label_named(self, name: str | None) -> str | None:
-        """A label may also be given by its column's name."""
+        """The label of this name, or that of the truth column of this name."""
         keys = (key for key, c in self.truth.items() if name in (key, c.name, c.title.text))
         return next(keys, name)
 
     def owner_of(self, outputs: Columns) -> str | None:
-        """The label that these belong to, if it is only one."""
-        owners = [key for key, own in self.outputs.items() if any(c in own for c in outputs)]
+        """The label that these outputs belong to, if it is only one."""
+        owners = [key for key, columns in self.outputs.items() if set(columns) & set(outputs)]
         return owners[0] if len(owners) == 1 else None
 
 
@@ -46,89 +48,100 @@ RULES = RuleTable[Layout]()
 
 @RULES.rule("gives", "truth", "it is one of a 0/1 column for each class")
 def one_hot(layout: Layout, _: Columns) -> Matches:
-    found = _indicators_of(layout)
-    if found is None or not found.is_one_hot or layout.truth:
+    indicators = _indicators_of(layout)
+    if indicators is None or not indicators.is_one_hot or layout.truth:
         return []
-    layout.one_hot = {column.name: key for key, column in found.truth.items()}
-    return found.truth.values()
+    layout.one_hot = {column.name: key for key, column in indicators.truth.items()}
+    return indicators.truth.values()
 
 
 @RULES.rule("gives", "truth", "it is the truth for one of several labels")
 def label_on_show(layout: Layout, _: Columns) -> Matches:
-    found = _indicators_of(layout)
-    if found is None or found.is_one_hot:
+    """Also records a multilabel file's labels in the layout, and which of them is being read."""
+    assignment, indicators = layout.assignment, _indicators_of(layout)
+    if indicators is None or indicators.is_one_hot:
         return []
-    layout.labels = tuple(found.truth)
-    if chosen := layout.assignment.having("truth"):
+    layout.labels = tuple(indicators.truth)
+    if chosen := assignment.having("truth"):
         title = chosen[0].title.text
-        layout.label = next((k for k, c in found.truth.items() if c.title.text == title), None)
+        layout.label = next((k for k, c in indicators.truth.items() if c.title.text == title), None)
         return []
-    wanted = found.label_named(layout.assignment.read_options.label) or found.owner_of(
-        layout.assignment.having(*OUTPUTS)
-    )
+    named = indicators.label_named(assignment.read_options.label)
+    wanted = named or indicators.owner_of(assignment.having(*OUTPUTS))
     layout.is_one_of_all = wanted is None
     layout.label = choose_label(layout.labels, wanted or layout.label)
-    truth, outputs = found.truth[layout.label], found.outputs[layout.label]
+    truth, outputs = indicators.truth[layout.label], indicators.outputs[layout.label]
     namesakes = [column for column in outputs if column.title.text == truth.title.text]
     return [pick_truth_by_file([truth, *namesakes]) if namesakes else truth]
 
 
 def outputs_by_label(layout: Layout) -> dict[str, list[Column]]:
-    found = _indicators_of(layout)
-    return found.outputs if found else {}
+    indicators = _indicators_of(layout)
+    return indicators.outputs if indicators else {}
+
+
+def choose_label(labels: Sequence[str], wanted: str | None) -> str:
+    """The wanted label, which must exist, or else the first."""
+    if wanted is not None and wanted not in labels:
+        raise InputError(
+            f"There is no label {quoted(wanted)}. Choose {listed(labels, 'or')} with "
+            f"{option('label')}."
+        )
+    return wanted or labels[0]
 
 
 def _indicators_of(layout: Layout) -> Indicators | None:
     grid = layout.assignment.grid
-    return grid.remember("indicators", None, lambda: _find(grid, layout.assignment.columns))
+    return grid.remember(
+        "indicators", None, lambda: _find_indicators(grid, layout.assignment.columns)
+    )
 
 
-def _find(grid: Grid, columns: Columns) -> Indicators | None:
+def _find_indicators(grid: Grid, columns: Columns) -> Indicators | None:
     if any(name_rank(column) in (PLAIN, USUAL) and column.is_categorical for column in columns):
         return None
-    flags = [
-        column
-        for column in columns
-        if not (column.title.is_output or column.is_id) and column.is_flag
-    ]
+    flags = _truth_flags(columns)
     if len(flags) < 2:
         return None
-    if len({column.file for column in flags}) > 1:
-        file = truth_file(flags) or flags[0].file
-        flags = [column for column in flags if column.file == file]
     named = [column for column in flags if column.title.has(TRUTH | OUTCOME)]
-    partners = _partners(flags, columns)
-    for group in (list(partners), named, flags):
+    outputs = _outputs_by_flag(flags, columns)
+    for group in (list(outputs), named, flags):
         if len(group) > 1 and _is_one_hot(grid, group):
-            return _indicators(group, partners, is_one_hot=True)
-    # Or else a_prob and b_prob may be two models, a and b their answers, and the truth elsewhere.
-    is_plain = all(
-        column.title.has(TRUTH) or any(each.file != column.file for each in found)
-        for column, found in partners.items()
-    )
-    if len(partners) > 1 and (is_plain or len(partners) == len(flags)):
-        return _indicators(list(partners), partners, is_one_hot=False)
+            return _indicators(group, outputs, is_one_hot=True)
+    if _is_multilabel(flags, outputs):
+        return _indicators(list(outputs), outputs, is_one_hot=False)
     return None
 
 
-def _partners(flags: Columns, columns: Columns) -> dict[Column, list[Column]]:
-    """The outputs that go by the same name as each 0/1 column."""
-    by_name, names = defaultdict(list), {flag.title.stem for flag in flags}
+def _truth_flags(columns: Columns) -> list[Column]:
+    """The 0/1 columns that may be part of the truth, all from one file."""
+    flags = [c for c in columns if not (c.title.is_output or c.is_id) and c.is_flag]
+    if len({column.file for column in flags}) < 2:
+        return flags
+    file = truth_file(flags) or flags[0].file
+    return [column for column in flags if column.file == file]
+
+
+def _outputs_by_flag(flags: Columns, columns: Columns) -> dict[Column, list[Column]]:
+    """The outputs that go by the same name as each 0/1 column, for those that have any."""
+    flag_stems, by_name = {flag.title.stem for flag in flags}, defaultdict(list)
     for column in columns:
         if column.is_numeric:
-            stem = column.title.stem
-            if column.title.is_output and stem not in names:  # rf_prob_news is for news
-                stem = tuple(word for word in stem if word not in MODEL) or stem
-            by_name[stem or column.title.words].append(column)
-    found = {
-        flag: [
-            column
-            for column in by_name[flag.title.stem or flag.title.words]
-            if column.title.is_output or column.file != flag.file
-        ]
-        for flag in flags
-    }
-    return {flag: partners for flag, partners in found.items() if partners}
+            by_name[_label_words(column.title, flag_stems)].append(column)
+    outputs = {}
+    for flag in flags:
+        namesakes = by_name[flag.title.stem or flag.title.words]
+        if matching := [c for c in namesakes if c.title.is_output or c.file != flag.file]:
+            outputs[flag] = matching
+    return outputs
+
+
+def _label_words(title: Name, flag_stems: set[tuple[str, ...]]) -> tuple[str, ...]:
+    """The words of a name that say which label it is for: rf_prob_news is for news."""
+    stem = title.stem
+    if title.is_output and stem not in flag_stems:
+        stem = tuple(word for word in stem if word not in MODEL) or stem
+    return stem or title.words
 
 
 def _is_one_hot(grid: Grid, group: Columns) -> bool:
@@ -138,22 +151,65 @@ def _is_one_hot(grid: Grid, group: Columns) -> bool:
     return bool(((sums == 1) | np.isnan(sums)).all())
 
 
+def _is_multilabel(flags: Columns, outputs: Mapping[Column, Columns]) -> bool:
+    """If not, a_prob and b_prob may be two models, a and b their labels, the truth another flag."""
+    is_plain = all(
+        flag.title.has(TRUTH) or any(column.file != flag.file for column in columns)
+        for flag, columns in outputs.items()
+    )
+    return len(outputs) > 1 and (is_plain or len(outputs) == len(flags))
+
+
 def _indicators(
-    group: Columns, partners: dict[Column, list[Column]], *, is_one_hot: bool
+    group: Columns, outputs: dict[Column, list[Column]], *, is_one_hot: bool
 ) -> Indicators:
     keys = family_of(group).keys or tuple(map(str, range(len(group))))
     truth = dict(zip(keys, group, strict=True))
-    return Indicators(truth, {key: partners.get(c, []) for key, c in truth.items()}, is_one_hot)
+    return Indicators(truth, {key: outputs.get(c, []) for key, c in truth.items()}, is_one_hot)
 
 
-def choose_label(labels: Sequence[str], wanted: str | None) -> str:
-    """With none wanted, all are read, and the first leads."""
-    if wanted is not None and wanted not in labels:
-        raise InputError(
-            f"There is no label {quoted(wanted)}. Choose {listed(labels, 'or')} with "
-            f"{option('label')}."
-        )
-    return wanted or labels[0]
+def with_items(grid: Grid, read_options: ReadOptions) -> Grid:
+    """The grid with a column per label for each multilabel column of lists, if it has any."""
+    columns = profile(grid)
+    lists = {c: c.lists for c in columns if c.lists is not None}
+    if not lists or read_options.label == NONE:
+        return grid
+    chosen_truths = [column for column in columns if column.name == read_options.truth]
+    truths = chosen_truths or list(filter(name_rank, columns))
+    multi_hot, labels = _multilabel_truth(grid, truths)
+    if not labels:
+        return grid
+    is_stated = len(read_options.stated_classes) == len(labels)
+    labels = read_options.stated_classes if is_stated else labels
+    as_wide = {c: v for c, v in lists.items() if v.shape[1] == len(labels) and c is not multi_hot}
+    roles = _output_roles(as_wide, truths[0], read_options)
+    if not roles:
+        return grid
+
+    def split() -> Grid:
+        items = ItemGrid(grid, roles | ({multi_hot.name: "true"} if multi_hot else {}), labels)
+        if not (multi_hot or is_stated):
+            text = (
+                f"The numbers in {listed(roles)} were taken to be for {listed(labels)}, in that "
+                f"order. To give another, use {option('classes')}."
+            )
+            items.notes.append(Note("label-order-guessed", text))
+        return items
+
+    return grid.remember("items", (*roles, labels, is_stated), split, keep=1)
+
+
+def for_items(grid: Grid, read_options: ReadOptions) -> ReadOptions:
+    """The options with each chosen column of lists replaced by its items in an `ItemGrid`."""
+    if not isinstance(grid, ItemGrid):
+        return read_options
+
+    def items(names: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        return names and tuple(item for name in names for item in grid.items_of(name))
+
+    truth = None if read_options.truth in grid.lists else read_options.truth
+    score, predicted = items(read_options.score), items(read_options.predicted)
+    return replace(read_options, truth=truth, score=score, predicted=predicted, classes=None)
 
 
 class _Item(NamedTuple):
@@ -163,7 +219,7 @@ class _Item(NamedTuple):
 
 
 class ItemGrid(Grid):
-    """With `probs[news]` and `probs[sport]` in place of `probs`."""
+    """A view of a grid with columns `probs[news]` and `probs[sport]` in place of a list `probs`."""
 
     def __init__(self, grid: Grid, roles: Mapping[str, str], labels: Sequence[str]) -> None:
         self._grid, self.lists = grid, tuple(roles)
@@ -199,63 +255,30 @@ class ItemGrid(Grid):
         return self._grid.origin(column)
 
     def items_of(self, name: str) -> list[str]:
-        return [each for each, item in self._items.items() if item.source == name] or [name]
+        """The columns that stand for a column of the underlying grid."""
+        return [column for column, item in self._items.items() if item.source == name] or [name]
 
     def _numbers(self, name: str) -> Floats:
         grid = self._grid
         return self.remember("list", name, lambda: parse_lists(grid.column(name), name, grid.where))
 
 
-def with_items(grid: Grid, read_options: ReadOptions) -> Grid:
-    """The same grid, unless its truth is multilabel and some cells hold a number for each label."""
-    columns = profile(grid)
-    lists = {c: c.lists for c in columns if c.lists is not None}
-    if not lists or read_options.label == NONE:
-        return grid
-    truths = [c for c in columns if c.name == read_options.truth] or [
-        c for c in columns if name_rank(c)
-    ]
-    multi_hot = next((c for c in truths if c in lists and _is_multi_hot(lists[c])), None)
-    if multi_hot:
-        labels = tuple(map(str, range(lists[multi_hot].shape[1])))
-    elif not (labels := _named_labels(grid, truths)):
-        return grid
-    is_stated = len(read_options.stated_classes) == len(labels)
-    labels = read_options.stated_classes if is_stated else labels
-    chosen = {*(read_options.score or ()), *(read_options.predicted or ())}
-    roles = {
-        column.name: "pred" if np.isin(values, (0, 1)).all() else "score"
-        for column, values in lists.items()
-        if values.shape[1] == len(labels) and column is not multi_hot
-        if column.name in chosen or column.title.is_output or column.file != truths[0].file
-    }
-    if not roles:
-        return grid
-
-    def split() -> Grid:
-        found = ItemGrid(grid, roles | ({multi_hot.name: "true"} if multi_hot else {}), labels)
-        if not (multi_hot or is_stated):
-            text = (
-                f"The numbers in {listed(roles)} were taken to be for {listed(labels)}, in that "
-                f"order. To give another, use {option('classes')}."
-            )
-            found.notes.append(Note("label-order-guessed", text))
-        return found
-
-    return grid.remember("items", (*roles, labels, is_stated), split, keep=1)
+def _multilabel_truth(grid: Grid, truths: Columns) -> tuple[Column | None, tuple[str, ...]]:
+    """The column of multi-hot lists, if there is one, and the labels."""
+    for column in truths:
+        if column.lists is not None and _is_multi_hot(column.lists):
+            return column, tuple(map(str, range(column.lists.shape[1])))
+    return None, _named_labels(grid, truths)
 
 
-def for_items(grid: Grid, read_options: ReadOptions) -> ReadOptions:
-    """A list that was chosen stands for its items, and those say their own roles."""
-    if not isinstance(grid, ItemGrid):
-        return read_options
-
-    def items(names: tuple[str, ...] | None) -> tuple[str, ...] | None:
-        return names and tuple(item for name in names for item in grid.items_of(name))
-
-    truth = None if read_options.truth in grid.lists else read_options.truth
-    score, predicted = items(read_options.score), items(read_options.predicted)
-    return replace(read_options, truth=truth, score=score, predicted=predicted, classes=None)
+def _named_labels(grid: Grid, truths: Columns) -> tuple[str, ...]:
+    """The labels of a truth with a 0/1 column for each, or else those that its cells list."""
+    flags = [column for column in truths if column.is_flag and column.title.has(TRUTH)]
+    if len(flags) > 1:
+        is_multi_hot = _is_multi_hot(np.stack([column.numbers for column in flags], axis=1))
+        return (family_of(flags).keys or ()) if is_multi_hot else ()
+    listing = (c for c in truths if not c.is_numeric and listed_labels(c.labels.names))
+    return next((listed_labels(read_labels(grid, c.name).names) for c in listing), ())
 
 
 def _is_multi_hot(rows: Floats) -> bool:
@@ -263,11 +286,13 @@ def _is_multi_hot(rows: Floats) -> bool:
     return bool(np.isin(known, (0, 1)).all() and (known.sum(axis=1) != 1).any())
 
 
-def _named_labels(grid: Grid, truths: Columns) -> tuple[str, ...]:
-    """Those of a 0/1 column each, or else those that the truth's cells list."""
-    flags = [column for column in truths if column.is_flag and column.title.has(TRUTH)]
-    if len(flags) > 1:
-        is_multi_hot = _is_multi_hot(np.stack([column.numbers for column in flags], axis=1))
-        return (family_of(flags).keys or ()) if is_multi_hot else ()
-    listing = (c for c in truths if not c.is_numeric and listed_labels(c.labels.names))
-    return next((listed_labels(read_labels(grid, c.name).names) for c in listing), ())
+def _output_roles(
+    lists: Mapping[Column, Floats], truth: Column, read_options: ReadOptions
+) -> dict[str, str]:
+    """The word "pred" or "score" for each column of lists that is a model's output."""
+    chosen = {*(read_options.score or ()), *(read_options.predicted or ())}
+    return {
+        column.name: "pred" if np.isin(values, (0, 1)).all() else "score"
+        for column, values in lists.items()
+        if column.name in chosen or column.title.is_output or column.file != truth.file
+    }

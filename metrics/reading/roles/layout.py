@@ -20,6 +20,8 @@ _AS_WHAT = {"truth": "the truth", "score": "a score", "predicted": "the predicte
 
 @dataclass(frozen=True)
 class ModelColumns:
+    """The names of one model's output columns."""
+
     name: str
     scores: tuple[str, ...] = ()  # one column, or one per class
     predicted: str | None = None
@@ -30,7 +32,7 @@ class ModelColumns:
 
 @dataclass(frozen=True)
 class Reason:
-    """What became of one column."""
+    """One column's role and why it has it, or has none, as `--explain` prints it."""
 
     column: str
     role: Role | None
@@ -43,6 +45,8 @@ class Reason:
 
 @dataclass
 class Layout:
+    """The roles of a table's columns, with the outputs grouped into models."""
+
     assignment: RoleAssignment
     one_hot: dict[str, str] = field(default_factory=dict)  # in place of `truth`: class by column
     models: list[ModelColumns] = field(default_factory=list)
@@ -54,6 +58,7 @@ class Layout:
     doubt: InputError | None = None  # what the user must settle first
 
     def only(self, role: Role) -> str | None:
+        """The name of the column with this role, for a role that only one can have."""
         return next((column.name for column in self.assignment.having(role)), None)
 
     @property
@@ -74,26 +79,23 @@ class Layout:
 
     @property
     def unused(self) -> list[Column]:
-        return [
-            column for column in self.assignment.columns if self.assignment.role_of(column) is None
-        ]
+        return [c for c in self.assignment.columns if self.assignment.role_of(c) is None]
 
     @property
     def passed_over(self) -> list[RoleDecision]:
-        """One for each unused column that could be a model's output."""
+        """The decision against each unused column that could be a model's output."""
         unused = {column.name for column in self.unused}
-        doubtful = [each for each in self.assignment.decisions.values() if each.rule.note]
+        doubtful = [d for d in self.assignment.decisions.values() if d.rule.note]
         return list({d.column: d for d in doubtful if d.column in unused}.values())
 
     @property
     def notes(self) -> Iterator[Note]:
+        """Notes on the roles that were guessed, and on possible outputs that were left out."""
         assignment = self.assignment
         for role, what in _AS_WHAT.items():
-            given = [
-                assignment.decision(c) for c in assignment.columns if assignment.role_of(c) == role
-            ]
-            if guessed := [decision for decision in given if decision.rule.note]:
-                names, rule = listed(each.column for each in guessed), guessed[0].rule
+            given = (c for c in assignment.columns if assignment.role_of(c) == role)
+            if guessed := [d for d in map(assignment.decision, given) if d.rule.note]:
+                names, rule = listed(d.column for d in guessed), guessed[0].rule
                 taken = "was taken" if len(guessed) == 1 else "were each taken"
                 text = f"{names} {taken} as {what}, since {rule.sentence}."
                 yield Note(rule.note, f"{text} To change it, use {option(role)}.")
@@ -106,7 +108,7 @@ class Layout:
         if (passed := self.passed_over) and not assignment.chosen(*OUTPUTS):
             yield Note(
                 passed[0].rule.note,
-                f"Not used as a model's output: {listed(each.column for each in passed)}. To add "
+                f"Not used as a model's output: {listed(d.column for d in passed)}. To add "
                 f"one, name each model with {option('score')} or {option('predicted')}.",
             )
 
@@ -119,28 +121,20 @@ class Layout:
         if role := assignment.role_of(column):
             rule = assignment.decision(column).rule
             return Reason(column.name, role, _as_sentence(rule.sentence), (rule.code,))
-        denied = {
-            role: assignment.decisions.get((column.name, role)) for role in ("truth", *OUTPUTS)
-        }
-        rules = {role: decision.rule for role, decision in denied.items() if decision}
-        truth, output = rules.get("truth"), rules.get("score") or rules.get("predicted")
+        truth = assignment.denial(column, "truth")
+        output = assignment.denial(column, "score") or assignment.denial(column, "predicted")
         if truth is output and truth:
             return Reason(column.name, None, _as_sentence(truth.sentence), (truth.code,))
-        # That a column named as an output is not the truth goes without saying.
-        said = {
-            "the truth": None if column.title.is_output and output else truth,
-            "an output": output,
-        }
-        why = " ".join(f"Not {what}, since {rule.sentence}." for what, rule in said.items() if rule)
-        why = why or "It has no role."
-        return Reason(column.name, None, why, tuple(rule.code for rule in said.values() if rule))
-
-
-def _as_sentence(clause: str) -> str:
-    return f"{clause[0].upper()}{clause[1:]}."
+        if output and column.title.is_output:  # that it is not the truth goes without saying
+            truth = None
+        denials = {what: r for what, r in (("the truth", truth), ("an output", output)) if r}
+        why = " ".join(f"Not {what}, since {rule.sentence}." for what, rule in denials.items())
+        codes = tuple(rule.code for rule in denials.values())
+        return Reason(column.name, None, why or "It has no role.", codes)
 
 
 def read_truth(grid: Grid, layout: Layout, progress: Progress = no_progress) -> Labels:
+    """The true class of every row, from a column of labels or a one-hot encoding."""
     if layout.truth is None:
         columns = list(layout.one_hot)
         flags = read_numbers(grid, columns, None, progress)
@@ -161,3 +155,7 @@ def _from_one_hot(flags: Floats, column: str, classes: Sequence[str], grid: Grid
         )
     codes = np.where(is_missing, MISSING, flags.argmax(axis=1))
     return Labels.of(column, codes, classes).take(np.arange(len(codes)))
+
+
+def _as_sentence(clause: str) -> str:
+    return f"{clause[0].upper()}{clause[1:]}."

@@ -17,16 +17,21 @@ from ..table.names import (
     PROBABILITY,
     SCORE,
     TRUTH,
+    Name,
 )
-from . import score_columns
 from .assignment import OUTPUTS, Columns, Matches, RuleTable
 from .score_columns import (
     belong_together,
     is_derived,
     is_plain_score,
+    is_ranking,
     is_unrelated,
+    logits_behind,
     other_truths,
+    per_class_logits,
+    rank_alike,
     rates_predictions,
+    score_lists,
 )
 from .target import Target
 
@@ -54,51 +59,37 @@ def of_another_label(target: Target, columns: Columns) -> Matches:
 
 @RULES.rule("denies", OUTPUTS, "it goes with another truth than the one in use", UNUSED)
 def of_another_task(target: Target, columns: Columns) -> Matches:
-    """As pred_region does beside true_fracture and true_region."""
-    if (truth := target.truth) is None:
-        return
-    own, truths = set(truth.title.stem), other_truths(target, truth, columns)
-    outputs = [column for column in columns if truths and column not in truths]
-    is_named_for = bool(own) and any(own <= set(column.title.stem) for column in outputs)
-    for column in outputs:
-        stem = set(column.title.stem)
-        if (
-            is_named_for
-            and not own <= stem
-            and any(set() < set(t.title.stem) <= stem for t in truths)
-        ):
-            yield column
-        elif not own or not own <= stem:
-            fitting = [t for t in truths if column.shares_classes(t) and t.classes != truth.classes]
-            if any(column.agreement(t) > column.agreement(truth) + 0.3 for t in fitting):
-                yield column
+    """For example pred_region, where the truth is true_fracture and there is also true_region."""
+    truth = target.truth
+    if truth is None or not (others := other_truths(target, truth, columns)):
+        return []
+    outputs = [column for column in columns if column not in others]
+    named_for_truth = [column for column in outputs if _is_named_after(column, truth)]
+    return (
+        column
+        for column in outputs
+        if column not in named_for_truth
+        if (named_for_truth and any(_is_named_after(column, other) for other in others))
+        or any(_predicts_better(column, other, truth) for other in others)
+    )
 
 
 @RULES.rule("denies", OUTPUTS, "it is the model's second or later choice")
 def runner_up(_: Target, columns: Columns) -> Matches:
     """Predictions that never agree with the first are not another model's."""
-    answers = [c for c in columns if c.title.has(PREDICTED) and c.is_categorical and not c.is_flag]
-    stems = {
-        other.title.stem
-        for first in answers[:1]
-        for other in answers[1:]
-        if len(other.values) >= TELLING_ROWS or "".join(other.title.stem).isdecimal()
-        if other.title.stem and other.is_runner_up_to(first)
-    }
-    places = [c for c in columns if c.is_fractional and _PLACE.search(c.title.text)]
-    stems |= {c.title.stem for c in places[1:] if not (c.numbers > places[0].numbers).any()}
+    stems = _stems_of_later_labels(columns) | _stems_of_later_scores(columns)
     return (column for column in columns if column.title.is_output and column.title.stem in stems)
 
 
 @RULES.rule("denies", "score", "it is the same model's logit, beside its probability")
 def logits_beside_probabilities(target: Target, columns: Columns) -> Matches:
     families = target.families(columns)
-    exact = [family for family in families if family.is_probability]
-    again = [
-        f for f in families if f not in exact and any(score_columns.rank_alike(f, e) for e in exact)
+    softmaxes = [family for family in families if family.is_probability]
+    logits = [
+        f for f in families if f not in softmaxes and any(rank_alike(f, s) for s in softmaxes)
     ]
-    pair = score_columns.logits_behind(columns) if target.is_binary else []
-    return [*pair, *(column for family in again for column in family.columns)]
+    pair = logits_behind(columns) if target.is_binary else []
+    return [*pair, *(column for family in logits for column in family.columns)]
 
 
 @RULES.rule("gives", "score", "it is one of a score for each class")
@@ -108,17 +99,17 @@ def score_per_class(target: Target, columns: Columns) -> Matches:
 
 @RULES.rule("gives", "score", "it lists a score for each class")
 def list_of_scores(target: Target, columns: Columns) -> Matches:
-    return [] if target.has_per_class else score_columns.score_lists(target, columns)
+    return [] if target.has_per_class else score_lists(target, columns)
 
 
 @RULES.rule("gives", "score", "there is one such output for each class")
 def logit_per_class(target: Target, columns: Columns) -> Matches:
-    return [] if target.has_per_class else score_columns.per_class_logits(target, columns)
+    return [] if target.has_per_class else per_class_logits(target, columns)
 
 
 @RULES.rule("denies", OUTPUTS, "its name is that of a statistic of another score", UNUSED)
 def about_another_score(target: Target, columns: Columns) -> Matches:
-    """As prob_lower is beside prob, and new_version_prob is not beside old_prob."""
+    """For example prob_lower beside prob, but not new_version_prob beside old_prob."""
     scores = [column for column in columns if column.is_fractional and column.title.is_output]
     subjects = [set(column.title.stem) - ABOUT - {"mean", "avg", "median"} for column in scores]
     return (
@@ -133,18 +124,14 @@ def about_another_score(target: Target, columns: Columns) -> Matches:
     "denies", OUTPUTS, "its name is that of a record about each row, such as a fold or loss"
 )
 def record_about_rows(target: Target, columns: Columns) -> Matches:
-    """Unless it is named as an output too and goes with the truth, as match_probability does."""
+    """An output's name that goes with the truth, such as match_probability, is exempt."""
     for column in columns:
         title = column.title
         is_length = title.words[-1:] == ("tokens",) and not any(map(str.isdecimal, title.words))
-        if is_length or title.words == ("hat",) or title.is_only(BOOKKEEPING):  # R's leverage
+        is_leverage = title.words == ("hat",)  # as R calls it
+        is_record = is_length or is_leverage or title.is_only(BOOKKEEPING)
+        if is_record or (title.has(ABOUT) and not _acts_as_output(target, column)):
             yield column
-        elif title.has(ABOUT):
-            link = target.association(column)
-            is_score = target.is_named_score(column) and column.is_chance and not link.is_absent
-            is_answer = target.is_named_prediction(column) and target.fits(column) and link.is_clear
-            if not (is_score or (is_answer and set(title.stem) - ABOUT)):
-                yield column
 
 
 @RULES.rule("gives", "predicted", "its name says so, and it holds the truth's classes")
@@ -155,30 +142,21 @@ def named_and_fitting(target: Target, columns: Columns) -> Matches:
 
 @RULES.rule("gives", "predicted", BY_NAME)
 def named_in_other_codes(target: Target, columns: Columns) -> Matches:
-    """Not where an unnamed column holds the truth's own words, nor free text beside a score."""
-    if target.predicted or any(
-        target.fits_as_text(c) and not target.copies_truth(c) for c in columns
-    ):
+    """Labels coded unlike the truth count only if no other column holds the truth's own words."""
+    in_words = (c for c in columns if target.fits_as_text(c) and not target.copies_truth(c))
+    if target.predicted or any(in_words):
         return []
-    stem = target.truth.title.stem if target.truth else ()
     scores = [c for c in [*target.scores, *columns] if c.is_fractional and c.title.is_output]
-    return (
-        column
-        for column in filter(target.is_named_prediction, columns)
-        if not (target.is_grade(column) or column.title.has(SCORE))
-        if not scores or len(column.classes) <= max(TELLING_ROWS, 3 * len(target.classes))
-        if column.title.stem in ((), stem)
-        or column.title.has(MODEL)
-        or any(belong_together(score, column) for score in scores[:30])
-    )
+    named = filter(target.is_named_prediction, columns)
+    return (column for column in named if _may_be_recoded_labels(target, column, scores))
 
 
 @RULES.rule(
     "withdraws", "score", "it runs from each row's highest score down, in any class", UNUSED
 )
 def top_scores(target: Target, columns: Columns) -> Matches:
-    """The highest stays, as the confidence in the predicted label."""
-    if not columns or not score_columns.is_ranking(target, columns):
+    """The highest score keeps its role, as the confidence in the predicted label."""
+    if not columns or not is_ranking(target, columns):
         return []
     return columns[1:] if target.predicted and columns[0].lists is None else columns
 
@@ -190,8 +168,8 @@ def named_as_truth(target: Target, columns: Columns) -> Matches:
         words = TRUTH.intersection(column.title.words)
         names_class = target.is_binary and not target.loose_classes.isdisjoint(map(loose, words))
         if names_class and column.title.is_output and not column.title.has(OUTCOME):
-            answers = target.predicted
-            if not answers or any(len(c.classes) < 2 or c.cut_of(column) for c in answers):
+            predicted = target.predicted
+            if not predicted or any(len(c.classes) < 2 or c.cut_of(column) for c in predicted):
                 continue
         if words:
             yield column
@@ -201,7 +179,7 @@ def named_as_truth(target: Target, columns: Columns) -> Matches:
 def score_in_words(target: Target, columns: Columns) -> Matches:
     """A plain name with nothing else beside it stays, so that the message can point at the cell."""
     named = [column for column in columns if target.is_named_score(column)]
-    is_alone = not (target.predicted or target.scores or any(c.is_chance for c in named))
+    is_alone = not (target.has_output or any(c.is_chance for c in named))
     return (c for c in named if not c.is_numeric and not (is_alone and is_plain_score(c)))
 
 
@@ -215,13 +193,13 @@ def repeats_the_class_scores(target: Target, columns: Columns) -> Matches:
     "denies", "score", "it is the same in every row, while the predicted labels differ", UNUSED
 )
 def constant_beside_labels(target: Target, columns: Columns) -> Matches:
-    """Among other models' scores, a constant baseline_score is one more."""
+    """A constant baseline_score among other models' scores is exempt: it is one more model."""
     if not target.predicted or any(len(labels.classes) < 2 for labels in target.predicted):
         return []
-    named = [column for column in columns if target.is_named_score(column)]
+    named = list(filter(target.is_named_score, columns))
     constant = [c for c in named if len(c.values) > 4 and len(c.labels.names) == 1]
-    models = [c for c in named if c.title.is_output and c.title.has(MODEL)]
-    return (c for c in constant if c not in models or set(models) <= set(constant))
+    models = {c for c in named if c.title.is_output and c.title.has(MODEL)}
+    return constant if models <= set(constant) else (c for c in constant if c not in models)
 
 
 @RULES.rule("denies", "score", "with many classes, one score must be a confidence", UNUSED)
@@ -235,32 +213,31 @@ def not_a_confidence(target: Target, columns: Columns) -> Matches:
     "denies", "score", "it rates the answers, and does not say which class is likely", UNUSED
 )
 def rates_the_answers(target: Target, columns: Columns) -> Matches:
-    answers = target.predicted if target.is_binary else []
-    named = (c for c in columns if answers and target.is_named_score(c))
-    return (c for c in named if all(rates_predictions(c, each, target.truth) for each in answers))
+    predicted, truth = target.predicted, target.truth
+    if not (target.is_binary and predicted):
+        return []
+    named = filter(target.is_named_score, columns)
+    return (c for c in named if all(rates_predictions(c, labels, truth) for labels in predicted))
 
 
 @RULES.rule("denies", "score", "it goes with neither the predicted labels nor the truth", UNUSED)
 def unrelated_to_the_answers(target: Target, columns: Columns) -> Matches:
-    """Only a plain name, with nothing better beside it, outweighs that."""
-    answers = target.predicted if target.is_binary else []
-    named = [c for c in columns if answers and target.is_named_score(c)]
-    unrelated = [c for c in named if all(is_unrelated(c, each) for each in answers)]
+    """A plain name such as "score" is exempt, unless a better column stands beside it."""
+    predicted = target.predicted
+    if not (target.is_binary and predicted):
+        return []
+    named = list(filter(target.is_named_score, columns))
+    unrelated = [c for c in named if all(is_unrelated(c, labels) for labels in predicted)]
     return (c for c in unrelated if c.title.stem or len(unrelated) < len(named))
 
 
 @RULES.rule("denies", "score", "beside a probability, it says how clear the call was", UNUSED)
 def sureness_or_prior(target: Target, columns: Columns) -> Matches:
-    def is_aside(column: Column) -> bool:
-        title = column.title
-        is_sureness = title.words == ("p", "value") or (title.has(CONFIDENCE) and not title.stem)
-        return is_sureness or title.is_only(PRIOR)
-
-    named = [column for column in columns if target.is_named_score(column)]
+    named = list(filter(target.is_named_score, columns))
     chances = [c for c in [*target.scores, *named] if c.is_chance and not c.title.is_only(PRIOR)]
     for column in named:
         others = [c for c in chances if c is not column and c.file == column.file]
-        if is_aside(column):
+        if _names_sureness_or_prior(column.title):
             others = [
                 c for c in others if not c.title.has(CONFIDENCE) and _is_surely_score(target, c)
             ]
@@ -283,21 +260,23 @@ def named_as_score(target: Target, columns: Columns) -> Matches:
 )
 def named_like_a_score(target: Target, columns: Columns) -> Matches:
     """Such a column may be a feature: credit_score, p_value."""
-    sure, named = target.scores, [c for c in columns if target.is_named_score(c)]
-    if target.predicted or target.has_per_class or any(not c.title.stem for c in sure):
+    scores = target.scores
+    if target.predicted or target.has_per_class or any(not c.title.stem for c in scores):
         return []
-    if chances := [
-        c for c in named if c.is_chance and not (sure and target.association(c).is_absent)
-    ]:
-        return chances
-    return [] if sure else [column for column in named if column.is_flag] or named
+    named = list(filter(target.is_named_score, columns))
+    chances = [column for column in named if column.is_chance]
+    if scores:
+        return (column for column in chances if not target.association(column).is_absent)
+    return chances or [column for column in named if column.is_flag] or named
 
 
 @RULES.rule("gives", "score", "it is named as a score, and tracks the truth as the other one does")
 def named_like_its_rival(target: Target, columns: Columns) -> Matches:
-    sure = [] if target.has_per_class else target.scores
-    named = (c for c in columns if sure and c.is_chance and target.is_named_score(c))
-    return (c for c in named if target.tracks_as_well(c, sure) and not is_derived(c, sure))
+    scores = target.scores
+    if target.has_per_class or not scores:
+        return []
+    named = (c for c in columns if c.is_chance and target.is_named_score(c))
+    return (c for c in named if target.tracks_as_well(c, scores) and not is_derived(c, scores))
 
 
 @RULES.rule("withdraws", "score", "it says what another score says, on another scale")
@@ -306,8 +285,8 @@ def derived_score(target: Target, columns: Columns) -> Matches:
     if target.has_per_class:
         return
     for column in sorted(columns, key=lambda c: (not c.is_probability, c.is_folded)):
-        is_rival = any(column.file != each.file for each in kept) or column.title.has(MODEL)
-        is_distinct = column.is_probability and (is_rival or not column.is_folded)
+        is_other_model = any(column.file != other.file for other in kept) or column.title.has(MODEL)
+        is_distinct = column.is_probability and (is_other_model or not column.is_folded)
         if is_distinct or not is_derived(column, kept):
             kept.append(column)
         else:
@@ -315,9 +294,64 @@ def derived_score(target: Target, columns: Columns) -> Matches:
 
 
 def _is_surely_score(target: Target, column: Column) -> bool:
+    """Whether a column with a score's word in its name cannot be a feature, as credit_score can."""
     return (
         not column.title.stem
         or column.title.has(_PLAINLY_OUTPUT)
         or target.has_truths_name(column)
         or any(belong_together(column, labels) for labels in target.predicted)
     )
+
+
+def _is_named_after(output: Column, truth: Column) -> bool:
+    return bool(truth.title.stem) and set(truth.title.stem) <= set(output.title.stem)
+
+
+def _predicts_better(output: Column, other: Column, truth: Column) -> bool:
+    """Whether it agrees much better with another truth, one of other classes."""
+    is_possible = output.shares_classes(other) and other.classes != truth.classes
+    return is_possible and output.agreement(other) > output.agreement(truth) + 0.3
+
+
+def _stems_of_later_labels(columns: Columns) -> set[tuple[str, ...]]:
+    """The stems of predicted labels that never agree with the first such column."""
+    labels = [c for c in columns if c.title.has(PREDICTED) and c.is_categorical and not c.is_flag]
+    return {
+        later.title.stem
+        for later in labels[1:]
+        if len(later.values) >= TELLING_ROWS or "".join(later.title.stem).isdecimal()
+        if later.title.stem and later.is_runner_up_to(labels[0])
+    }
+
+
+def _stems_of_later_scores(columns: Columns) -> set[tuple[str, ...]]:
+    """The stems of scores such as top2_prob that never exceed the first such column."""
+    places = [c for c in columns if c.is_fractional and _PLACE.search(c.title.text)]
+    return {c.title.stem for c in places[1:] if not (c.numbers > places[0].numbers).any()}
+
+
+def _acts_as_output(target: Target, column: Column) -> bool:
+    """Whether it is named as a score or a prediction, and its values do not belie that."""
+    association = target.association(column)
+    if target.is_named_score(column) and column.is_chance and not association.is_absent:
+        return True
+    is_named = target.is_named_prediction(column) and bool(set(column.title.stem) - ABOUT)
+    return is_named and target.fits(column) and association.is_clear
+
+
+def _may_be_recoded_labels(target: Target, column: Column, scores: Columns) -> bool:
+    """Whether a "prediction" is neither a score nor free text, and is about this truth."""
+    is_free_text = len(column.classes) > max(TELLING_ROWS, 3 * len(target.classes))
+    if target.is_grade(column) or column.title.has(SCORE) or (scores and is_free_text):
+        return False
+    truth_stem = target.truth.title.stem if target.truth else ()
+    return (
+        column.title.stem in ((), truth_stem)
+        or column.title.has(MODEL)
+        or any(belong_together(score, column) for score in scores[:30])
+    )
+
+
+def _names_sureness_or_prior(title: Name) -> bool:
+    is_sureness = title.words == ("p", "value") or (title.has(CONFIDENCE) and not title.stem)
+    return is_sureness or title.is_only(PRIOR)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ..table.columns import TELLING_ROWS, Column, matrix, sum_to_one
 from ..table.labels import MISSING
 from ..table.names import CONFIDENCE, EITHER_WAY, MODEL, SCORE, TRUTH
@@ -13,6 +14,7 @@ from .target import Target
 
 
 def is_plain_score(column: Column) -> bool:
+    """Whether its name is a bare word for a score, such as "probability"."""
     return column.title.has(SCORE) and not column.title.stem and not column.title.has(EITHER_WAY)
 
 
@@ -21,11 +23,12 @@ def has_same_stem(first: Column, second: Column) -> bool:
 
 
 def belong_together(score: Column, labels: Column) -> bool:
+    """Whether the two are one model's: by their names, or as a threshold gives the labels."""
     return has_same_stem(score, labels) or labels.cut_of(score) is not None
 
 
 def other_truths(target: Target, truth: Column, columns: Sequence[Column]) -> list[Column]:
-    """Named as true, or with an output named after them as one is after the truth in use."""
+    """Other tasks' truths: named as true, or with an output named after them as the truth has."""
     quoted = {word for column in columns if column.title.is_output for word in column.title.stem}
 
     def is_quoted(column: Column) -> bool:
@@ -78,26 +81,13 @@ def is_derived(column: Column, scores: Sequence[Column]) -> bool:
     if not column.is_numeric:
         return False
     single = [score for score in scores if score.lists is None]
-    tops = [np.maximum(score.numbers, 1 - score.numbers) for score in single[:30]]
-    tops += [np.max([score.numbers for score in single], axis=0)] if len(single) > 2 else []
-    tops += [score.lists.max(axis=1) for score in scores if score.lists is not None]
-    for top in tops:
-        if (
-            len(top) == len(column.numbers)
-            and not np.nanmax(abs(top - column.numbers), initial=0) > 1e-3
-        ):
-            return True
-    for score in single[:30]:
-        rows = matrix([column, score])
-        if len(rows) and column.file == score.file:
-            steps = np.diff(rows[np.lexsort(rows.T), 0])
-            if (steps >= 0).all():
-                return True
-    return False
+    if any(_is_close(top, column.numbers) for top in _confidences(scores, single)):
+        return True
+    return any(_rises_with(column, score) for score in single[:30])
 
 
 def score_lists(target: Target, columns: Sequence[Column]) -> list[Column]:
-    """Those that sum to 1, if any do; else those named as outputs."""
+    """The columns of lists that sum to 1, if any do; else those named as outputs."""
     lists = [
         (column, rows)
         for column in columns
@@ -110,7 +100,7 @@ def score_lists(target: Target, columns: Sequence[Column]) -> list[Column]:
 
 
 def per_class_logits(target: Target, columns: Sequence[Column]) -> list[Column]:
-    """As many raw outputs as there are classes, whatever tells their names apart."""
+    """The raw outputs, whatever their names, if there are as many as there are classes."""
     logits = [column for column in columns if column.title.is_output and column.is_fractional]
     is_one_each = len(logits) == len(target.classes) > 2 and not target.is_binary
     are_models = any(c.title.has(MODEL) for c in logits) or all(c.is_probability for c in logits)
@@ -118,7 +108,7 @@ def per_class_logits(target: Target, columns: Sequence[Column]) -> list[Column]:
 
 
 def logits_behind(columns: Sequence[Column]) -> list[Column]:
-    """Two logits whose softmax is in another column."""
+    """The two logits whose softmax is in another column, if there are such."""
     if not (pair := opposed_logits(columns)):
         return []
     lead = np.tanh((pair[0].numbers - pair[1].numbers) / 2)  # one probability less the other
@@ -130,6 +120,7 @@ def logits_behind(columns: Sequence[Column]) -> list[Column]:
 
 
 def rank_alike(first: Family, second: Family) -> bool:
+    """Whether the two give the highest score to the same class in nearly every row."""
     a, b = matrix(first.columns), matrix(second.columns)
     return a.shape == b.shape and bool(np.mean(a.argmax(axis=1) == b.argmax(axis=1)) > 0.99)
 
@@ -148,6 +139,27 @@ def is_ranking(target: Target, scores: Sequence[Column]) -> bool:
     if any(name.startswith("[") for c in lists for name in c.labels.names[:1]):
         return True  # the classes, in each row's own order
     return any(len(c.classes) > 1 and not _follows(c, first) for c in target.predicted)
+
+
+def _confidences(scores: Sequence[Column], single: Sequence[Column]) -> list[Floats]:
+    """Each way to work out the top class's probability. `single` are the scores without lists."""
+    tops = [np.maximum(score.numbers, 1 - score.numbers) for score in single[:30]]
+    if len(single) > 2:
+        tops.append(np.max([score.numbers for score in single], axis=0))
+    return tops + [score.lists.max(axis=1) for score in scores if score.lists is not None]
+
+
+def _is_close(first: Floats, second: Floats) -> bool:
+    """Whether they differ only by rounding, in the rows where both have a number."""
+    return len(first) == len(second) and not (abs(first - second) > 1e-3).any()
+
+
+def _rises_with(column: Column, score: Column) -> bool:
+    """Whether it is a non-decreasing function of the score in the same file."""
+    rows = matrix([column, score])
+    if len(rows) == 0 or column.file != score.file:
+        return False
+    return bool((np.diff(rows[np.lexsort(rows.T), 0]) >= 0).all())
 
 
 def _follows(labels: Column, score: Column) -> bool:

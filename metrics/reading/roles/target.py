@@ -1,4 +1,4 @@
-"""What the outputs must fit: the truth's classes, and the label on show in a multilabel file."""
+"""What the outputs must fit: the truth's classes, and the current label of a multilabel file."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,13 +10,15 @@ from ...core.memo import Memo
 from ..table.columns import TELLING_ROWS, Column
 from ..table.labels import is_whole, loose
 from ..table.names import MODEL, PREDICTED, Name
-from .assignment import RoleAssignment
+from .assignment import OUTPUTS, RoleAssignment
 from .association import Association, agreement, association
 from .families import Family, group_scores, named_families, summing_families
 
 
 @dataclass(eq=False)
 class Target:
+    """The context of the rules for outputs: the truth, and tests of a column against it."""
+
     assignment: RoleAssignment
     truth: Column | None  # None where no one column holds the classes
     classes: Sequence[str]
@@ -30,6 +32,7 @@ class Target:
 
     @cached_property
     def loose_classes(self) -> set[str]:
+        """The classes in the form in which spellings are compared."""
         return set(map(loose, self.classes))
 
     @property
@@ -44,15 +47,24 @@ class Target:
     def has_per_class(self) -> bool:
         """Whether some model has a score for each class."""
         return any(
-            len(each.columns) > 1 or each.columns[0].lists is not None
-            for each in self.by_model(self.scores)
+            len(family.columns) > 1 or family.columns[0].lists is not None
+            for family in self.by_model(self.scores)
         )
 
+    @property
+    def has_output(self) -> bool:
+        return bool(self.assignment.having(*OUTPUTS))
+
+    @property
+    def has_bare_model_name(self) -> bool:
+        """Whether some score goes by a model's name alone, such as xgb."""
+        return any(c.title.has(MODEL) and not c.title.is_output for c in self.scores)
+
     def by_model(self, scores: Sequence[Column]) -> list[Family]:
-        """A family for each model."""
+        """The scores as a family for each model."""
         read_options = self.assignment.read_options
         if read_options.score_kind == "positive" and read_options.score:
-            return [Family((column,), None, column.title.text) for column in scores]
+            return list(map(Family.single, scores))
         return self._memo(
             "by_model",
             tuple(scores),
@@ -63,15 +75,11 @@ class Target:
 
     def families(self, columns: Sequence[Column]) -> list[Family]:
         """The columns among these that hold a score for each class."""
-
-        def find() -> list[Family]:
-            named = named_families(columns, self.classes)
-            return named or [f for f in summing_families(columns) if self._is_as_wide(f, columns)]
-
-        return self._memo("families", tuple(columns), find)
+        named = named_families(columns, self.classes)
+        return named or [f for f in summing_families(columns) if self._is_as_wide(f, columns)]
 
     def _is_as_wide(self, family: Family, columns: Sequence[Column]) -> bool:
-        """Shares that sum to 1 may also be features, such as the parts of a mixture."""
+        """Whether the width suits the classes. Shares that sum to 1 may also be features."""
         width, classes = len(family.columns), self.classes
         if Name.of(family.affix).is_output or all(c.title.is_output for c in family.columns):
             return width >= len(classes) or not self.is_binary
@@ -81,10 +89,11 @@ class Target:
         return width == len(classes) or all(is_whole(n) and 0 <= int(n) <= width for n in classes)
 
     def has_truths_name(self, column: Column) -> bool:
-        """The truth's name in another file, as in a Kaggle submission."""
+        """Whether it has the truth's name in another file, as in a Kaggle submission."""
         return self.truth is not None and column.title.text == self.truth.title.text
 
     def is_elsewhere(self, column: Column) -> bool:
+        """Whether it is in another file than the truth."""
         return self.truth is not None and column.file != self.truth.file
 
     def fits(self, column: Column) -> bool:
@@ -96,6 +105,7 @@ class Target:
         return len(column.classes & self.loose_classes) * 2 > len(column.classes)
 
     def is_grade(self, column: Column) -> bool:
+        """Whether it is an ordinal scale beside a binary truth."""
         return self.is_binary and column.is_numeric and len(column.classes) > 3
 
     def copies_truth(self, column: Column) -> bool:
@@ -106,16 +116,12 @@ class Target:
 
     def association(self, column: Column) -> Association:
         """How well it goes with the truth: as predicted labels where it fits, else as a score."""
-
-        def measure() -> Association:
-            if self.truth is None:
-                return Association()
-            if self.fits(column):
-                return agreement(column, self.truth)
-            is_score = column.is_numeric if self.is_binary else column.is_chance
-            return association(column.numbers, self.truth) if is_score else Association()
-
-        return self._memo("link", column, measure)
+        if self.truth is None:
+            return Association()
+        if self.fits(column):
+            return agreement(column, self.truth)
+        is_score = column.is_numeric if self.is_binary else column.is_chance
+        return association(column.numbers, self.truth) if is_score else Association()
 
     def tracks_as_well(self, column: Column, models: Sequence[Column]) -> bool:
         """Whether it goes with the truth nearly as well as one of these does."""
@@ -125,7 +131,7 @@ class Target:
         )
 
     def may_be_confidence(self, column: Column) -> bool:
-        """The highest of so many probabilities is never under an even share."""
+        """Whether it may be the top class's probability, which is never under 1 / classes."""
         even = 1 / max(len(self.classes), 2)
         return column.is_chance and float(np.nanmin(column.numbers)) >= 0.99 * even
 
@@ -139,4 +145,5 @@ class Target:
         )
 
     def fits_as_text(self, column: Column) -> bool:
+        """Whether it holds the truth's classes as words, which no feature does by chance."""
         return not (column.is_numeric or column.is_switch) and self.fits(column)

@@ -13,7 +13,7 @@ from ..table.label_columns import members
 from ..table.labels import choose_positive
 from ..table.names import ABOUT, EITHER_WAY, MODEL, OUTCOME, PEOPLE, PREDICTED, SCORE, TRUTH, Name
 from .assignment import MOST_ANSWERS, RoleAssignment
-from .association import association
+from .association import Association, association
 from .families import named_families, summing_families
 
 # How plainly a name says "truth": y_true, target, true_churn, churn_label, churn.
@@ -21,6 +21,7 @@ PLAIN, USUAL, QUALIFIED, HINTED, UNNAMED = 4, 3, 2, 1, 0
 
 
 def name_rank(column: Column) -> int:
+    """How plainly the column's name says "truth", from UNNAMED to PLAIN."""
     title = column.title
     if title.has(PREDICTED) or (title.has(SCORE) and not title.has(TRUTH)):
         return UNNAMED
@@ -43,10 +44,12 @@ def truth_file(columns: Sequence[Column]) -> str | None:
 
 
 def pick_truth_by_file(namesakes: Sequence[Column]) -> Column:
+    """The truth among columns of one name in several files. Asks if the files do not tell."""
     file = truth_file(namesakes)
     if file is None:
+        name = namesakes[0].title.text
         raise Question(
-            f"Several files have a column {quoted(namesakes[0].title.text)}. Which holds the truth?",
+            f"Several files have a column {quoted(name)}. Which holds the truth?",
             "truth",
             [column.name for column in namesakes],
         )
@@ -54,6 +57,8 @@ def pick_truth_by_file(namesakes: Sequence[Column]) -> Column:
 
 
 class Evidence:
+    """The context of the rules for the truth: the likely outputs, and tests against them."""
+
     def __init__(self, assignment: RoleAssignment) -> None:
         self.assignment, self.columns = assignment, assignment.columns
         named = [c for c in self.columns if c.title.is_output and not c.title.has(ABOUT)]
@@ -65,7 +70,7 @@ class Evidence:
         self._titles = Counter(column.title.text for column in self.columns if column.file)
 
     def rank(self, column: Column) -> int:
-        """A name also counts when an output repeats it: churn beside predicted_churn."""
+        """`name_rank`, raised where an output repeats the name: churn beside predicted_churn."""
         rank, title = name_rank(column), column.title
         if title.stem and title.stem in self.stems and rank in (UNNAMED, HINTED):
             return USUAL if column.is_categorical and not title.is_output else rank
@@ -75,17 +80,17 @@ class Evidence:
         return max(rank, HINTED) if is_class or self._titles[title.text] > 1 else rank
 
     def possible(self) -> list[Column]:
-        """What a question may offer: the columns of classes that are not plainly something else."""
-        found = [
+        """The columns that a question may offer: of classes, and not plainly something else."""
+        columns = [
             column
             for column in self.columns
             if column.is_categorical and not (column.title.is_output or column.is_id)
             if len(column.classes) > 1 and not column.title.has(ABOUT)
         ]
-        return list(dict.fromkeys([*found[: MOST_ANSWERS // 2], *found[-MOST_ANSWERS // 2 :]]))
+        return list(dict.fromkeys([*columns[: MOST_ANSWERS // 2], *columns[-MOST_ANSWERS // 2 :]]))
 
     def has_score_per_class(self, column: Column) -> bool:
-        others = [each for each in self.columns if each is not column]
+        others = [other for other in self.columns if other is not column]
         return bool(named_families(others, column.labels.names))
 
     def fits(self, column: Column) -> bool:
@@ -94,35 +99,37 @@ class Evidence:
             return True
         if not self.predicted and (len(column.classes) == 2 or len(self.scores) != 1):
             return True
-        return self.has_score_per_class(column) or (
-            not self.predicted and self.has_counterpart(column)
-        )
+        is_predicted = not self.predicted and self.has_counterpart(column)
+        return is_predicted or self.has_score_per_class(column)
 
     def alike(self, column: Column) -> list[Column]:
+        """The other columns with its classes, except outputs and records by their names."""
         return [
-            each
-            for each in self.columns
-            if each is not column and not each.title.is_output and not each.title.has(ABOUT)
-            if each.shares_classes(column)
+            other
+            for other in self.columns
+            if other is not column and not other.title.is_output and not other.title.has(ABOUT)
+            if other.shares_classes(column)
         ]
 
     def is_by_people(self, column: Column) -> bool:
-        """Only where another column agrees with it: beside a score, "human" may be a class."""
+        """Whether it is named for raters and agrees with a column. "human" alone may be a class."""
         is_named = column.title.has(PEOPLE) and not self.scores
-        return is_named and any(column.agreement(each) > 0.2 for each in self.alike(column))
+        return is_named and any(column.agreement(other) > 0.2 for other in self.alike(column))
 
     def has_counterpart(self, column: Column) -> bool:
         """Whether another column holds its classes, or lists the same labels."""
-        own = _listed(column)
+        labels = _listed(column)
         return any(
-            each.shares_classes(column) or len(own & _listed(each)) * 3 > len(own) > 2
-            for each in self.columns
-            if each is not column and each.is_categorical and each.is_numeric == column.is_numeric
+            other.shares_classes(column) or len(labels & _listed(other)) * 3 > len(labels) > 2
+            for other in self.columns
+            if other is not column
+            and other.is_categorical
+            and other.is_numeric == column.is_numeric
         )
 
     @cached_property
     def unnamed_predictions(self) -> list[Column]:
-        """Columns under no output's name that are what the scores say, beside others like them."""
+        """Columns of classes that follow from the scores, though not named as predictions."""
         if self.predicted:
             return []
         return [
@@ -134,7 +141,7 @@ class Evidence:
         ]
 
     def is_label_of_confidence(self, column: Column) -> bool:
-        """A lone score for many classes, or one never under a half, needs the answer beside it."""
+        """Whether it may be the predicted label that a lone confidence score refers to."""
         if self.predicted or len(self.scores) != 1 or not column.title.has(EITHER_WAY):
             return False
         score = self.scores[0]
@@ -155,51 +162,57 @@ class Evidence:
 
     @cached_property
     def _per_class(self) -> list[Floats]:
-        found = [matrix(family.columns) for family in summing_families(self.columns)]
-        found += [column.lists for column in self.columns if column.lists is not None]
-        return [rows for rows in found if len(rows) == len(self.columns[0].values)]
+        """Each matrix with a score for each class."""
+        matrices = [matrix(family.columns) for family in summing_families(self.columns)]
+        matrices += [column.lists for column in self.columns if column.lists is not None]
+        return [rows for rows in matrices if len(rows) == len(self.columns[0].values)]
 
     def is_supported(self, column: Column) -> bool:
-        """Whether some output goes with it. For a column with no telling name, nothing else can."""
-        models = [each for each in self.alike(column) if each.title.has(MODEL)]
-        answers = self.predicted or self.unnamed_predictions or models
-        is_worded = not (column.is_numeric or column.is_switch)
-        if is_worded and any(map(column.shares_classes, answers)):
+        """Whether some output goes with it: the only evidence for a truth under any other name."""
+        models = [other for other in self.alike(column) if other.title.has(MODEL)]
+        predictions = self.predicted or self.unnamed_predictions or models
+        is_text = not (column.is_numeric or column.is_switch)
+        if is_text and any(map(column.shares_classes, predictions)):
             return True
         if self.has_score_per_class(column) or self.is_by_people(column):
             return True
-        classes = sorted(column.classes)
-        is_usual = len(classes) == 2 and choose_positive(classes, [0, 0], None, None)[1] != "guess"
-        numbers = self.scores or self._chances or [c for c in self.columns if c.is_fractional]
-        signals = [
-            *((a.labels.codes == np.argmax(a.labels.sizes())).astype(float) for a in answers),
-            *(each.numbers for each in numbers),
-            *(scores for rows in self._per_class for scores in rows.T),
+        signals = self._signals(predictions)[:MOST_ANSWERS]
+        return any(_is_enough(association(signal, column), column) for signal in signals)
+
+    def _signals(self, predictions: Sequence[Column]) -> list[Floats]:
+        """Each possible output as numbers. Predicted labels become 1 for their commonest class."""
+        scores = self.scores or self._chances or [c for c in self.columns if c.is_fractional]
+        return [
+            *((p.labels.codes == np.argmax(p.labels.sizes())).astype(float) for p in predictions),
+            *(score.numbers for score in scores),
+            *(of_class for rows in self._per_class for of_class in rows.T),
         ]
-        links = [association(signal, column) for signal in signals[:MOST_ANSWERS]]
-        if is_usual:  # 0 and 1, or fraud and legit, are half of the case already
-            return any(
-                not link.has_enough_cases or (link.z > 2 and link.strength > 0.1) for link in links
-            )
-        is_short = len(column.values) < TELLING_ROWS
-        return any(
-            link.strength > (0.5 if is_short else 0.3) and (is_short or link.z > 3)
-            for link in links
-        )
 
     def beside_the_prediction(self, candidates: Sequence[Column]) -> list[Column]:
-        """Tools that add predictions to a table put them next to the target."""
-        answers = self.predicted or self.unnamed_predictions
-        if len(answers) != 1 or not candidates or len(answers[0].values) < TELLING_ROWS:
+        """The candidate that agrees best by far, if next to an output, as tools put the target."""
+        predictions = self.predicted or self.unnamed_predictions
+        if len(predictions) != 1 or not candidates or len(predictions[0].values) < TELLING_ROWS:
             return []
-        answer = answers[0]
-        best, *rest = sorted(candidates, key=answer.agreement, reverse=True)
+        prediction = predictions[0]
+        best, *rest = sorted(candidates, key=prediction.agreement, reverse=True)
         at = self.columns.index(best)
         neighbours = self.columns[max(at - 1, 0) : at + 2]
-        lead = answer.agreement(best) - max(map(answer.agreement, rest), default=0.1)
-        is_beside = any(each is answer or each in self.scores for each in neighbours)
+        lead = prediction.agreement(best) - max(map(prediction.agreement, rest), default=0.1)
+        is_beside = any(other is prediction or other in self.scores for other in neighbours)
         return [best] if lead > 0.2 and is_beside else []
 
 
+def _is_enough(result: Association, column: Column) -> bool:
+    """Whether an output's association with the column is strong enough to make it the truth."""
+    classes = sorted(column.classes)
+    if len(classes) == 2 and choose_positive(classes, [0, 0], None, None)[1] != "guess":
+        # Conventional classes, such as 0 and 1 or fraud and legit, are evidence in themselves.
+        return not result.has_enough_cases or (result.z > 2 and result.strength > 0.1)
+    if len(column.values) < TELLING_ROWS:
+        return result.strength > 0.5
+    return result.strength > 0.3 and result.z > 3
+
+
 def _listed(column: Column) -> frozenset[str]:
+    """The labels that its cells list."""
     return frozenset().union(*map(members, column.labels.names[:200]))

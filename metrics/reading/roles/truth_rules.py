@@ -1,8 +1,8 @@
 """Which column holds the true class: every column starts as a candidate, and one is left."""
 
-from itertools import combinations
+from itertools import combinations, product
 
-from ..table.columns import TELLING_ROWS
+from ..table.columns import TELLING_ROWS, Column
 from ..table.names import ABOUT, AGREEMENT, BOOKKEEPING, EITHER_WAY, MAYBE_FEATURE, MODEL, TRUTH
 from .assignment import MOST_ANSWERS, Columns, Matches, RuleTable
 from .truth_evidence import HINTED, PLAIN, QUALIFIED, USUAL, Evidence, name_rank, pick_truth_by_file
@@ -39,14 +39,17 @@ def free_text(evidence: Evidence, columns: Columns) -> Matches:
 def marks_right_answers(evidence: Evidence, columns: Columns) -> Matches:
     """With two classes the values cannot tell such a mark from the truth, so names must."""
     truths = [c for c in columns if name_rank(c) and not c.title.has(AGREEMENT)]
-    named = [(answer, truth) for answer in evidence.predicted for truth in truths]
-    many = [c for c in evidence.possible() + evidence.predicted[:3] if len(c.classes) > 2]
-    alike = [(a, b) for a, b in combinations(many, 2) if a.shares_classes(b)][:MOST_ANSWERS]
+    named_pairs = list(product(evidence.predicted, truths))
+    multiclass_pairs = _multiclass_pairs(evidence)
     for column in columns:
-        if column.is_categorical and len(column.classes) == 2:
-            pairs = named if column.title.has(AGREEMENT) else [] if evidence.rank(column) else alike
-            if any(column.marks_agreement(*pair) for pair in pairs):
-                yield column
+        if not column.is_categorical or len(column.classes) != 2:
+            continue
+        if column.title.has(AGREEMENT):
+            pairs = named_pairs
+        else:
+            pairs = [] if evidence.rank(column) else multiclass_pairs
+        if any(column.marks_agreement(*pair) for pair in pairs):
+            yield column
 
 
 @RULES.rule("denies", "truth", "it is the score of the same name, cut at a threshold")
@@ -67,14 +70,13 @@ def holds_no_classes(evidence: Evidence, columns: Columns) -> Matches:
     is_named_elsewhere = any(c.is_categorical and evidence.rank(c) for c in columns)
     for column in columns:
         rank = evidence.rank(column)
-        if column.is_categorical:
-            if not rank and (
-                len(column.classes) < 2
-                or (column.is_id and not evidence.has_counterpart(column) and column.is_numeric)
-            ):
+        if not column.is_categorical:
+            if is_named_elsewhere or rank < USUAL or column.is_probability:
                 yield column
-        elif is_named_elsewhere or rank < USUAL or column.is_probability:
-            yield column
+        elif not rank:
+            is_number = column.is_id and column.is_numeric and not evidence.has_counterpart(column)
+            if is_number or len(column.classes) < 2:
+                yield column
 
 
 @RULES.rule("prefers", "truth", "another column's name says plainly that it is")
@@ -139,7 +141,7 @@ def in_the_truth_file(evidence: Evidence, columns: Columns) -> Matches:
 
 @RULES.rule("prefers", "truth", "it never agrees with the prediction, like a second choice")
 def not_a_runner_up(evidence: Evidence, columns: Columns) -> Matches:
-    first = [each for each in evidence.predicted[:1] if len(each.values) >= TELLING_ROWS]
+    first = [c for c in evidence.predicted[:1] if len(c.values) >= TELLING_ROWS]
     return (c for c in columns if not any(map(c.is_runner_up_to, first)))
 
 
@@ -151,7 +153,7 @@ def scores_name_its_classes(evidence: Evidence, columns: Columns) -> Matches:
 
 @RULES.rule("prefers", "truth", "an output is named after another column")
 def quoted_by_an_output(evidence: Evidence, columns: Columns) -> Matches:
-    """As KNIME's "P (churn=yes)" quotes "churn"."""
+    """For example, KNIME's "P (churn=yes)" quotes "churn"."""
     unnamed = [column for column in columns if column.title.stem and not evidence.rank(column)]
     return (
         c for c in unnamed if any(s[: len(c.title.stem)] == c.title.stem for s in evidence.stems)
@@ -187,16 +189,10 @@ def name_against_values(evidence: Evidence, columns: Columns) -> Matches:
         return []
     others = [c for c in evidence.possible() if c is not named and not c.is_renaming_of(named)]
     if evidence.predicted or evidence.scores:
-        is_doubtful = evidence.rank(named) == QUALIFIED or named.title.is_only(MAYBE_FEATURE)
-        is_lost = is_doubtful and evidence.rank(named) != PLAIN and not evidence.fits(named)
-        others = [c for c in others if is_lost and evidence.fits(c) and evidence.is_supported(c)]
+        better = _better_fits(evidence, named, others)
     else:
-        is_lost = len(named.classes) > 2 and not evidence.has_counterpart(named)
-        is_lost = is_lost and not any(
-            c.is_fractional or c.lists is not None for c in evidence.columns
-        )
-        others = [c for c in others if is_lost and evidence.has_counterpart(c)]
-    return [*others, named] if others else []
+        better = _with_counterparts(evidence, named, others)
+    return [*better, named] if better else []
 
 
 @RULES.rule("asks", "truth", f"{WHICH} {{}} looks like the model's own answer, given the score.")
@@ -215,14 +211,12 @@ def rests_on_nothing(evidence: Evidence, columns: Columns) -> Matches:
     if any(map(evidence.rank, columns)):
         return []
     # Any feature may be 0 or 1, so that alone cannot displace a column named "label".
-    is_displacing = any(map(evidence.rank, evidence.unnamed_predictions)) and any(
-        c.is_switch for c in columns
-    )
-    if (
-        evidence.beside_the_prediction(columns)
-        if is_displacing
-        else any(map(evidence.is_supported, columns))
-    ):
+    displaces_label = any(map(evidence.rank, evidence.unnamed_predictions))
+    if displaces_label and any(column.is_switch for column in columns):
+        is_supported = bool(evidence.beside_the_prediction(columns))
+    else:
+        is_supported = any(map(evidence.is_supported, columns))
+    if is_supported:
         return []
     others = [c for c in evidence.columns if not (c.title.is_output or c.is_id)]
     return [*columns, *evidence.possible()] or others
@@ -236,3 +230,26 @@ def truth_by_name(evidence: Evidence, columns: Columns) -> Matches:
 @RULES.rule("gives", "truth", "no other column of classes is as likely to be it", GUESSED)
 def truth_by_values(_: Evidence, columns: Columns) -> Matches:
     return columns
+
+
+def _multiclass_pairs(evidence: Evidence) -> list[tuple[Column, Column]]:
+    """Pairs of columns with the same three or more classes: perhaps a truth and its prediction."""
+    columns = [c for c in evidence.possible() + evidence.predicted[:3] if len(c.classes) > 2]
+    return [(a, b) for a, b in combinations(columns, 2) if a.shares_classes(b)][:MOST_ANSWERS]
+
+
+def _better_fits(evidence: Evidence, named: Column, others: Columns) -> list[Column]:
+    """The others that fit the outputs, if a column with a doubtful truth's name does not."""
+    rank = evidence.rank(named)
+    is_doubtful = rank == QUALIFIED or (rank != PLAIN and named.title.is_only(MAYBE_FEATURE))
+    if not is_doubtful or evidence.fits(named):
+        return []
+    return [column for column in others if evidence.fits(column) and evidence.is_supported(column)]
+
+
+def _with_counterparts(evidence: Evidence, named: Column, others: Columns) -> list[Column]:
+    """The others that some column could predict, if none could predict the named one."""
+    may_have_scores = any(c.is_fractional or c.lists is not None for c in evidence.columns)
+    if may_have_scores or len(named.classes) <= 2 or evidence.has_counterpart(named):
+        return []
+    return list(filter(evidence.has_counterpart, others))

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from ...core.arrays import Mask
 from ..table.columns import TELLING_ROWS, Column
 from ..table.names import DECISION, EITHER_WAY, MODEL, PREDICTED, SCORE, TRUTH
 from .assignment import OUTPUTS, Columns, Matches, RuleTable
@@ -21,7 +22,7 @@ GUESSED = "output-guessed"
 def copies_the_truth(target: Target, columns: Columns) -> Matches:
     """With nothing else to judge it may be a perfect model, which the user is asked about."""
     alike = [column for column in columns if target.fits(column)]
-    is_alone = len(alike) == 1 and not (target.scores or target.predicted)
+    is_alone = len(alike) == 1 and not target.has_output
     return [] if is_alone else filter(target.copies_truth, columns)
 
 
@@ -39,10 +40,10 @@ def called_a_label(target: Target, columns: Columns) -> Matches:
 
 @RULES.rule("gives", "predicted", "it is what the scores say")
 def given_by_the_scores(target: Target, columns: Columns) -> Matches:
-    """Of 0s and 1s only under a name for a decision: needs_review may be any other cut."""
+    """A 0/1 column must be named as a decision: needs_review may be any other threshold's."""
     if target.predicted or not target.scores:
         return []
-    found = [
+    derived = [
         column
         for column in columns
         if target.fits(column) and len(column.values) >= TELLING_ROWS
@@ -50,7 +51,7 @@ def given_by_the_scores(target: Target, columns: Columns) -> Matches:
         if min(column.labels.sizes()) > 2 and target.association(column).strength > 0
         if any(gives_labels(family, column) for family in target.by_model(target.scores))
     ]
-    return found if len(found) == 1 else []
+    return derived if len(derived) == 1 else []
 
 
 @RULES.rule("gives", "predicted", "a confidence needs the label that it is about")
@@ -60,42 +61,31 @@ def label_of_a_confidence(target: Target, columns: Columns) -> Matches:
         return []
     if target.is_binary and not scores[0].is_folded:
         return []
-    alike = [c for c in columns if target.fits(c) and not target.association(c).is_absent]
-    alike = [
-        column for column in alike if not column.is_switch or target.association(column).is_clear
-    ]
-    in_other_codes = [
-        column
-        for column in columns
-        if column.title.is_only(EITHER_WAY) and not column.title.has(SCORE)
-        if column.is_categorical and len(column.classes) <= max(len(target.classes), 2)
-    ]
-    return alike if len(alike) == 1 else in_other_codes[:1]
+    alike = [column for column in columns if _may_predict(target, column)]
+    return alike if len(alike) == 1 else [c for c in columns if _is_called_label(target, c)][:1]
 
 
 @RULES.rule("gives", "predicted", "it holds the same classes as the truth", GUESSED)
 def holds_the_classes(target: Target, columns: Columns) -> Matches:
     """Any feature may be 0 or 1, so such a column needs more, such as a model's name."""
-    if target.predicted or target.scores:
+    if target.has_output:
         return []
-    alike = [column for column in columns if target.fits(column)]
+    alike = list(filter(target.fits, columns))
     models = [c for c in alike if c.title.has(MODEL) or target.is_elsewhere(c)]
     chances = [column for column in columns if column.is_chance]
-    do_all_agree = not chances and all(
-        target.association(column).strength > 0.4 for column in alike
-    )
-    for_sure = [
-        column
-        for column in alike
-        if target.fits_as_text(column)
-        or (not column.is_switch and target.association(column).is_clear)
-        or (len(columns) == 1 and not target.association(column).is_absent)
-        or (models and len(alike) == len(columns) and target.association(column).is_clear)
-        or (do_all_agree and len(alike) > 1 and target.association(column).is_clear)
-        or target.tracks_as_well(column, models)
-        or (len(column.values) >= TELLING_ROWS and any(map(column.cut_of, chances[:30])))
-    ]
-    return (column for column in alike if column in models or column in for_sure)
+    are_flags_models = _may_flags_be_models(target, columns, alike, models)
+
+    def is_prediction(column: Column) -> bool:
+        association = target.association(column)
+        return (
+            target.fits_as_text(column)
+            or (association.is_clear and (are_flags_models or not column.is_switch))
+            or (len(columns) == 1 and not association.is_absent)
+            or target.tracks_as_well(column, models)
+            or (len(column.values) >= TELLING_ROWS and any(map(column.cut_of, chances[:30])))
+        )
+
+    return (column for column in alike if column in models or is_prediction(column))
 
 
 @RULES.rule("gives", "score", "a threshold on it gives the predicted labels", GUESSED)
@@ -103,9 +93,8 @@ def gives_the_labels(target: Target, columns: Columns) -> Matches:
     if target.scores or not target.is_binary:
         return
     for labels in target.predicted:
-        has_enough_cases = (
-            len(labels.values) >= TELLING_ROWS and min(labels.labels.sizes(), default=0) > 2
-        )
+        rarest = min(labels.labels.sizes(), default=0)
+        has_enough_cases = len(labels.values) >= TELLING_ROWS and rarest > 2
         cut = [c for c in columns if c.is_fractional and (c.is_chance or has_enough_cases)]
         cut = [column for column in cut if labels.cut_of(column)]
         yield from sorted(cut, key=lambda column: not column.is_chance)[:1]
@@ -115,14 +104,11 @@ def gives_the_labels(target: Target, columns: Columns) -> Matches:
 def confidence_in_the_labels(target: Target, columns: Columns) -> Matches:
     if target.scores or len(target.predicted) != 1 or target.truth is None:
         return []
-    (labels,), found = target.predicted, []
-    for column in filter(target.may_be_confidence, columns):
-        is_known = ~np.isnan(column.numbers)
-        values, is_right = column.numbers[is_known], labels.matches(target.truth)[is_known]
-        link = separation(values, is_right)
-        if link.is_clear and link.strength > 0.3 and column.file == labels.file:
-            found += [column] if values[is_right].mean() > values[~is_right].mean() else []
-    return found if len(found) == 1 else []
+    labels = target.predicted[0]
+    is_right = labels.matches(target.truth)
+    possible = (c for c in columns if target.may_be_confidence(c) and c.file == labels.file)
+    confidences = [column for column in possible if _is_higher_where(column, is_right)]
+    return confidences if len(confidences) == 1 else []
 
 
 @RULES.rule("gives", "predicted", "it holds the truth's classes, in a file of its own", GUESSED)
@@ -134,7 +120,7 @@ def labels_in_their_own_file(target: Target, columns: Columns) -> Matches:
 def alone_in_its_file(target: Target, columns: Columns) -> Matches:
     if not target.is_binary:
         return []
-    if target.scores or target.predicted:
+    if target.has_output:
         return (column for column in _all_of_a_file(target, columns) if column.is_fractional)
     elsewhere = [c for c in columns if c.is_fractional and target.is_elsewhere(c)]
     return elsewhere if len({column.file for column in elsewhere}) == len(elsewhere) else []
@@ -142,7 +128,7 @@ def alone_in_its_file(target: Target, columns: Columns) -> Matches:
 
 @RULES.rule("gives", "score", "it is the only column that can be one", GUESSED)
 def only_possible_score(target: Target, columns: Columns) -> Matches:
-    if target.scores or target.predicted or not target.is_binary:
+    if target.has_output or not target.is_binary:
         return []
     numeric = [column for column in columns if column.is_numeric]
     if len(numeric) == 1:
@@ -157,12 +143,11 @@ def only_possible_score(target: Target, columns: Columns) -> Matches:
     "gives", "score", "it tracks the truth, beside columns that go by models' names", GUESSED
 )
 def among_named_models(target: Target, columns: Columns) -> Matches:
-    if not any(c.title.has(MODEL) and not c.title.is_output for c in target.scores):
+    if not target.has_bare_model_name:
         return []
-    are_all_chances = all(column.is_chance for column in columns if column.is_fractional)
-    return (
-        c for c in columns if are_all_chances and c.is_chance and target.association(c).is_clear
-    )
+    if any(column.is_fractional and not column.is_chance for column in columns):
+        return []
+    return (c for c in columns if c.is_chance and target.association(c).is_clear)
 
 
 @RULES.rule("withdraws", "predicted", "no predicted labels were wanted")
@@ -173,19 +158,16 @@ def no_predicted_chosen(target: Target, columns: Columns) -> Matches:
 @RULES.rule("withdraws", OUTPUTS, "it does not belong to a model that was chosen")
 def of_a_model_not_chosen(target: Target, columns: Columns) -> Matches:
     """Guesses take part in the pairing, so that a chosen column gets no other model's partner."""
-    assignment = target.assignment
-    if not (chosen := set(assignment.chosen(*OUTPUTS))):
+    read_options = target.assignment.read_options
+    if not (chosen := set(target.assignment.chosen(*OUTPUTS))):
         return []
     kept: list[Column] = []
     for family, labels in pairs_of(target):
-        if family and labels in chosen and assignment.read_options.score is None:
+        if family is None or labels is None:
+            continue
+        if labels in chosen and read_options.score is None:
             kept += family.columns
-        if (
-            family
-            and labels
-            and family.columns[0] in chosen
-            and assignment.read_options.predicted is None
-        ):
+        if family.columns[0] in chosen and read_options.predicted is None:
             kept.append(labels)
     return (column for column in columns if column not in kept)
 
@@ -196,7 +178,7 @@ def of_a_model_not_chosen(target: Target, columns: Columns) -> Matches:
     "Which column holds the model's score? No name says so. Several can be compared.",
 )
 def which_score(target: Target, columns: Columns) -> Matches:
-    if target.scores or target.predicted:
+    if target.has_output:
         return []
     numeric = [c for c in columns if c.is_numeric and not target.fits(c) and not c.is_flag]
     if any(target.fits(c) and target.association(c).is_clear for c in columns):
@@ -210,7 +192,7 @@ def which_score(target: Target, columns: Columns) -> Matches:
     "Which column holds the predicted class? No scores were found. Several can be compared.",
 )
 def which_labels(target: Target, columns: Columns) -> Matches:
-    if target.scores or target.predicted or target.assignment.read_options.predicted == ():
+    if target.has_output or target.assignment.read_options.predicted == ():
         return []
     labels = [c for c in columns if c.is_categorical and not c.title.has(TRUTH)]
     return sorted(labels, key=lambda c: (not target.fits(c), not c.title.has(PREDICTED)))
@@ -225,25 +207,11 @@ def repeats_the_score(target: Target, columns: Columns) -> Matches:
 @RULES.rule("denies", OUTPUTS, "another column is more plainly the model's output", UNUSED)
 def could_be_an_output(target: Target, columns: Columns) -> Matches:
     """A feature may track the truth too, but seldom as well as the model that it went into."""
-    used = [
-        target.association(column).strength for column in target.assignment.having(*OUTPUTS)[:30]
-    ]
-    best = max(used, default=1)
-    are_bare = any(c.title.has(MODEL) and not c.title.is_output for c in target.scores)
+    used = target.assignment.having(*OUTPUTS)[:30]
+    best = max((target.association(column).strength for column in used), default=1)
     for column in _undecided(target, columns):
-        link, is_named = target.association(column), target.is_named_score(column)
-        if target.fits(column):
-            is_alike = link.is_clear and (not column.is_switch or link.strength >= 0.4 * best)
-            is_likely = is_named or is_alike or target.fits_as_text(column)
-        elif column.is_chance:
-            is_confidence = not target.scores and target.may_be_confidence(column)
-            is_likely = is_named or are_bare or link.is_clear or is_confidence
-        else:
-            is_scores = is_named and (column.is_numeric or column.lists is not None)
-            is_margin = column.is_fractional and np.nanmin(column.numbers) < 0
-            is_strong = link.is_clear and link.strength >= best * (0.6 if is_margin else 1)
-            is_likely = is_scores or is_strong
-        if is_likely:
+        could_be = _could_be_labels if target.fits(column) else _could_be_score
+        if could_be(target, column, best):
             yield column
 
 
@@ -252,13 +220,66 @@ def no_sign_of_an_output(target: Target, columns: Columns) -> Matches:
     return _undecided(target, columns)
 
 
+def _may_predict(target: Target, column: Column) -> bool:
+    """Whether it holds the truth's classes and may agree with it. A 0/1 column clearly must."""
+    if not target.fits(column):
+        return False
+    association = target.association(column)
+    return association.is_clear if column.is_switch else not association.is_absent
+
+
+def _is_called_label(target: Target, column: Column) -> bool:
+    """Whether it is named "label" or the like, and has no more classes than the truth."""
+    is_named = column.title.is_only(EITHER_WAY) and not column.title.has(SCORE)
+    return is_named and column.is_categorical and len(column.classes) <= max(len(target.classes), 2)
+
+
+def _may_flags_be_models(target: Target, columns: Columns, alike: Columns, models: Columns) -> bool:
+    """Whether the table seems to hold only predicted labels. `alike` have the truth's classes."""
+    if models and len(alike) == len(columns):
+        return True
+    if len(alike) < 2 or any(column.is_chance for column in columns):
+        return False
+    return all(target.association(column).strength > 0.4 for column in alike)
+
+
+def _is_higher_where(column: Column, is_marked: Mask) -> bool:
+    """Whether its numbers are clearly higher in the marked rows."""
+    is_known = ~np.isnan(column.numbers)
+    values, is_marked = column.numbers[is_known], is_marked[is_known]
+    association = separation(values, is_marked)
+    is_strong = association.is_clear and association.strength > 0.3
+    return is_strong and bool(values[is_marked].mean() > values[~is_marked].mean())
+
+
+def _could_be_labels(target: Target, column: Column, best: float) -> bool:
+    """Whether it could be another model's labels, given the `best` strength of those in use."""
+    if target.is_named_score(column) or target.fits_as_text(column):
+        return True
+    association = target.association(column)
+    return association.is_clear and (not column.is_switch or association.strength >= 0.4 * best)
+
+
+def _could_be_score(target: Target, column: Column, best: float) -> bool:
+    """Whether it could be another model's score, given the `best` strength of those in use."""
+    association, is_named = target.association(column), target.is_named_score(column)
+    if column.is_chance:
+        is_confidence = not target.scores and target.may_be_confidence(column)
+        return is_named or target.has_bare_model_name or association.is_clear or is_confidence
+    if is_named and (column.is_numeric or column.lists is not None):
+        return True
+    is_margin = column.is_fractional and np.nanmin(column.numbers) < 0
+    return association.is_clear and association.strength >= best * (0.6 if is_margin else 1)
+
+
 def _all_of_a_file(target: Target, columns: Columns) -> Matches:
-    """Those that go with the truth, and have no more than ids beside them."""
+    """The columns that go with the truth, and have only ids beside them in their files."""
     sizes = Counter(c.file for c in target.assignment.columns if c.file and not c.is_id)
     alone = (c for c in columns if sizes[c.file] == 1 and target.is_elsewhere(c))
     return (column for column in alone if target.association(column).is_clear)
 
 
 def _undecided(target: Target, columns: Columns) -> Matches:
+    """The columns about which no rule for outputs has decided anything."""
     decided = target.assignment.decisions
     return (c for c in columns if not any((c.name, role) in decided for role in OUTPUTS))
