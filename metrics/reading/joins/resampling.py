@@ -17,21 +17,15 @@ _AROUND = frozenset({"id", "k", "no", "num", "number", "index", "idx", "outer"})
 _NUMBERED = re.compile(r"(?i)(?:(?:fold|resample|bootstrap|slice|split|rep|repeat)[ _-]?\d+\W?)+")
 
 
-def is_resampling(column: Column) -> bool:
-    """By its values, whatever its name: tidymodels calls Repeat1 `id` and Fold01 `id2`."""
-    names = column.labels.names if column.is_categorical and not column.is_numeric else ()
-    return bool(names) and all(map(_NUMBERED.fullmatch, names))
-
-
 def find_folds(grid: Grid, layout: Layout) -> Labels | None:
-    """Each repeat has folds of its own."""
+    """Each row's cross-validation fold, if a column gives it. Each repeat has folds of its own."""
     free = [column for column in layout.unused if column.name in grid.columns]
     titles = {column.name: title for column in free if (title := _title(column))}
 
     def first(vocabulary: frozenset[str], but: str = "") -> Labels | None:
         named = (name for name, title in titles.items() if title.has(vocabulary) and name != but)
         read = (read_labels(grid, name) for name in named)
-        return next((each for each in read if 1 < len(each.names) <= MAX_CLASSES), None)
+        return next((labels for labels in read if 1 < len(labels.names) <= MAX_CLASSES), None)
 
     folds = first(ONE_FOLD)
     if folds is None or len(folds.names) > MOST_FOLDS:
@@ -46,20 +40,19 @@ def find_folds(grid: Grid, layout: Layout) -> Labels | None:
     return Labels(folds.column, codes, names)
 
 
-def _title(column: Column) -> Name | None:
-    """The words that say what it numbers, if that may be folds or repeats."""
-    if is_resampling(column):
-        return Name.of(column.labels.names[0])
-    is_named = column.title.is_only(FOLD | ONE_FOLD | _AROUND) and column.is_categorical
-    return column.title if is_named and not any(map(kind_of_part, column.labels.names)) else None
+def is_resampling(column: Column) -> bool:
+    """Whether its values name folds or repeats: tidymodels calls Repeat1 `id` and Fold01 `id2`."""
+    names = column.labels.names if column.is_categorical and not column.is_numeric else ()
+    return bool(names) and all(map(_NUMBERED.fullmatch, names))
 
 
 def names_passes(title: Name) -> bool:
+    """Whether the name is that of a pass over the same cases, such as an epoch or a seed."""
     return title.has(PASS) and title.is_only(PASS | {"global", "random", "num", "number"})
 
 
 def are_passes(title: Name, parts: Labels, truth: Labels) -> bool:
-    """A seed may also pick the cases, and an epoch may be a stretch of a recording."""
+    """Whether the parts repeat the same cases. A seed may pick cases; an epoch may be a period."""
     is_few = len(parts.names) <= min(MAX_MODELS, len(parts.codes) // TELLING_ROWS)
     return are_contiguous(parts) and (
         (title.has(EPOCH) and is_few) or _have_same_classes(parts, truth)
@@ -70,6 +63,14 @@ def are_contiguous(labels: Labels) -> bool:
     """Whether each label's rows end before the next label's begin."""
     codes = labels.codes[labels.codes != MISSING]
     return bool(np.count_nonzero(codes[1:] != codes[:-1]) < len(labels.names))
+
+
+def _title(column: Column) -> Name | None:
+    """The words that say what it numbers, if that may be folds or repeats."""
+    if is_resampling(column):
+        return Name.of(column.labels.names[0])
+    is_named = column.title.is_only(FOLD | ONE_FOLD | _AROUND) and column.is_categorical
+    return column.title if is_named and not any(map(kind_of_part, column.labels.names)) else None
 
 
 def _have_same_classes(passes: Labels, truth: Labels) -> bool:

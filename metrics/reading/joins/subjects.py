@@ -1,7 +1,7 @@
 """The id that repeats: the patient, user or case whose rows are not independent of each other."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,8 @@ _MOST_GAPS = 0.1  # the share of rows that may have been dropped since they were
 
 
 class Subjects(NamedTuple):
+    """Each row's subject, and what to call one: a patient, say."""
+
     column: str
     ids: pa.ChunkedArray  # as saved
     codes: Ints
@@ -42,94 +44,41 @@ class Subjects(NamedTuple):
 def find_subjects(
     grid: Grid, layout: Layout, truth: Ints, blocks: Sequence[Labels]
 ) -> Subjects | None:
-    """`grid` has one row for each case, and `blocks` are its split and folds.
+    """The subjects that the user named, or else those of the first id that recurs.
 
-    People come before other ids, and then the column with the fewest values.
+    `grid` has one row for each case, and `blocks` are its split and folds.
     """
-    assignment = layout.assignment
 
     def read(name: str) -> Subjects:
         return Subjects.of(name, grid.origin(name).column, grid.column(name))
 
-    if assignment.read_options.subject is not None:
+    if layout.assignment.read_options.subject is not None:
         chosen = layout.only("subject")
         return None if chosen is None else read(chosen)
     unused = {column.name: column for column in layout.unused}
-    free = [c for c in profile(grid) if c.name in unused and not _has_other_job(c)]
-    # Where only the values can tell, a long file is read only on some sign that cases recur.
-    is_likely = grid.length <= EXACT_UP_TO or any(map(_has_other_job, unused.values()))
-    named = [column for column in free if _is_named_as_id(column)]
-    coded = [c for c in free if c not in named and _is_coded(c) and (is_likely or not c.is_unique)]
-    named.sort(key=lambda column: (not column.title.has(SUBJECT), len(column.labels.names)))
-    for column in (each for each in (*named, *coded) if recurs(grid, each)):
+    for column in _candidates(grid, unused):
+        if not recurs(grid, column):
+            continue
         subjects = read(column.name)
         if np.bincount(subjects.codes).max() == 1:  # only a word for "no id" recurs
             continue
-        if column in coded and not _repeat_cases(subjects.codes, truth):
+        if not (_is_named_as_id(column) or _repeat_cases(subjects.codes, truth)):
             continue
         if not _counts_rows(grid, subjects, truth, blocks):
-            assignment.decide(REPEATS, unused[column.name])
+            layout.assignment.decide(REPEATS, unused[column.name])
             return subjects
     return None
 
 
 def may_name_subjects(column: Column) -> bool:
-    """Judged by the first rows alone, which may all be one subject's."""
+    """Whether it may hold subjects' ids, judged by first rows that may all be one subject's."""
     is_people = column.title.has(SUBJECT) and column.title.says_id
     return not _has_other_job(column) and (is_people or _is_named_as_id(column))
 
 
-def _has_other_job(column: Column) -> bool:
-    return column.title.has(FOLD | PASS | MAYBE_MODEL_COLUMN) or is_resampling(column)
-
-
-def _is_named_as_id(column: Column) -> bool:
-    title = column.title
-    is_people = title.has(SUBJECT) and (title.says_id or {*title.words} <= SUBJECT | _NUMBERING)
-    if not (is_people or title.says_id) or ROW_COUNTER.issuperset(title.words):
-        return False
-    names = column.labels.names if column.is_categorical else ()
-    if MAYBE_KIND.issuperset(title.words) and not all(re.search(r"\d", name) for name in names):
-        return False
-    if is_people:  # however few, if they are plainly numbered
-        is_plain = title.has(_NUMBERING) or all(re.fullmatch(r"\D+\d+", name) for name in names)
-        return column.is_id or len(names) > (1 if is_plain else MOST_GROUP_IDS)
-    # Under twenty shops or regions are groups.
-    return column.is_id and (len(names) >= TELLING_ROWS or 4 * len(names) > len(column.values))
-
-
-def _is_coded(column: Column) -> bool:
-    """The number of a row in the original data or, under any name, codes such as P017."""
-    title = column.title
-    if column.is_numeric:
-        is_counter = title.is_placeholder or title.is_only(ROW_COUNTER)
-        return is_counter and column.is_count and len(column.labels.names) >= TELLING_ROWS
-    names = column.labels.names if column.is_categorical else ()
-    return len(names) >= TELLING_ROWS and len({re.sub(r"\d+$", "#", name) for name in names}) == 1
-
-
-def _repeat_cases(codes: Ints, truth: Ints) -> bool:
-    """Whether a good share of the rows repeat a code, and always with its truth."""
-    own = _truth_by_code(codes, truth)
-    return own is not None and 4 * int((own != MISSING).sum()) <= 3 * len(codes)
-
-
-def _counts_rows(grid: Grid, subjects: Subjects, truth: Ints, blocks: Sequence[Labels]) -> bool:
-    ways = [labels.codes for labels in blocks]
-    if len(blocks) == 2:
-        ways.append((ways[0] + np.int64(1)) * (len(blocks[1].names) + 1) + ways[1])
-    if isinstance(grid, StackedGrid):
-        ways.append(grid.table_of_each_row())
-    numbers = _row_numbers(subjects.ids) if ways else None
-    if numbers is None or not count_afresh(numbers, ways):
-        return False
-    is_people = Name.of(grid.origin(subjects.column).column).has(SUBJECT)
-    return (
-        _truth_by_code(numbers, truth) is None if is_people else not _are_same_cases(numbers, truth)
-    )
-
-
 def recurs(grid: Grid, column: Column) -> bool:
+    """Whether some value occurs twice in the whole column. A long file is checked in part."""
+
     def look() -> bool:
         if max(column.labels.sizes()) > 1:
             return True
@@ -145,8 +94,54 @@ def recurs(grid: Grid, column: Column) -> bool:
     return grid.remember("recurs", column.name, look)
 
 
+def _candidates(grid: Grid, unused: Mapping[str, Column]) -> list[Column]:
+    """The possible ids: people first, then other named ids, fewest values first, then codes."""
+    free = [c for c in profile(grid) if c.name in unused and not _has_other_job(c)]
+    # Where only the values can tell, a long file is read only on some sign that cases recur.
+    is_likely = grid.length <= EXACT_UP_TO or any(map(_has_other_job, unused.values()))
+    named = list(filter(_is_named_as_id, free))
+    named.sort(key=lambda column: (not column.title.has(SUBJECT), len(column.labels.names)))
+    coded = [c for c in free if c not in named and _is_coded(c) and (is_likely or not c.is_unique)]
+    return named + coded
+
+
+def _has_other_job(column: Column) -> bool:
+    """Whether it tells folds, passes or models apart."""
+    return column.title.has(FOLD | PASS | MAYBE_MODEL_COLUMN) or is_resampling(column)
+
+
+def _is_named_as_id(column: Column) -> bool:
+    title = column.title
+    is_people = title.has(SUBJECT) and (title.says_id or {*title.words} <= SUBJECT | _NUMBERING)
+    if not (is_people or title.says_id) or ROW_COUNTER.issuperset(title.words):
+        return False
+    names = column.labels.names if column.is_categorical else ()
+    if MAYBE_KIND.issuperset(title.words) and not all(re.search(r"\d", name) for name in names):
+        return False
+    if is_people:
+        return column.is_id or _are_enough_people(title, names)
+    # Under twenty shops or regions are groups.
+    return column.is_id and (len(names) >= TELLING_ROWS or 4 * len(names) > len(column.values))
+
+
+def _are_enough_people(title: Name, names: Sequence[str]) -> bool:
+    """Whether there are too many to be groups. Two are enough if they are plainly numbered."""
+    is_numbered = title.has(_NUMBERING) or all(re.fullmatch(r"\D+\d+", name) for name in names)
+    return len(names) > (1 if is_numbered else MOST_GROUP_IDS)
+
+
+def _is_coded(column: Column) -> bool:
+    """Whether it holds row numbers of the original data or, under any name, codes such as P017."""
+    title = column.title
+    if column.is_numeric:
+        is_counter = title.is_placeholder or title.is_only(ROW_COUNTER)
+        return is_counter and column.is_count and len(column.labels.names) >= TELLING_ROWS
+    names = column.labels.names if column.is_categorical else ()
+    return len(names) >= TELLING_ROWS and len({re.sub(r"\d+$", "#", name) for name in names}) == 1
+
+
 def _are_like(one: pa.Scalar, ids: pa.Array) -> pa.Array:
-    """About one id in a hundred, with every row that it has."""
+    """A mask of the ids that end like this one: about one in a hundred, with all their rows."""
     if pa.types.is_integer(ids.type) and pa.types.is_integer(one.type):
         return pc.equal(pc.bit_wise_and(ids, pa.scalar(63, ids.type)), one.as_py() & 63)
     text = ids if pa.types.is_string(ids.type) else ids.cast(pa.large_string())
@@ -155,14 +150,16 @@ def _are_like(one: pa.Scalar, ids: pa.Array) -> pa.Array:
 
 
 def _codes(ids: pa.ChunkedArray, column: str) -> Ints:
-    """A row without an id is a subject of its own."""
+    """An integer code for each id. A row without an id is a subject of its own."""
     if pa.types.is_nested(ids.type):
         raise InputError(
             f"Column {quoted(column)} holds lists, not ids. Choose another ({option('subject')})."
         )
     if pa.types.is_integer(ids.type) and not ids.null_count:
         numbers = to_numpy(whole(ids), MISSING)
-        if numbers.min() >= 0 and numbers.max() < 8 * len(numbers):
+        if numbers.min() >= 0 and numbers.max() < 8 * len(
+            numbers
+        ):  # dense enough to serve as codes
             return numbers
     if pa.types.is_string(ids.type) or pa.types.is_large_string(ids.type):
         ids = pc.utf8_trim_whitespace(ids)
@@ -178,7 +175,8 @@ def _codes(ids: pa.ChunkedArray, column: str) -> Ints:
 
 
 def _noun_for(column: str) -> str:
-    """
+    """What to call one subject, going by the column's name.
+
     >>> _noun_for("PatientID"), _noun_for("mrn"), _noun_for("case_no")
     ('patient', 'patient', 'subject')
     """
@@ -187,21 +185,39 @@ def _noun_for(column: str) -> str:
     return {"mrn": "patient", "subj": "subject", "username": "user"}.get(word, word)
 
 
+def _repeat_cases(codes: Ints, truth: Ints) -> bool:
+    """Whether a good share of the rows repeat a code, and always with its truth."""
+    by_code = _truth_by_code(codes, truth)
+    return by_code is not None and 4 * int((by_code != MISSING).sum()) <= 3 * len(codes)
+
+
+def _counts_rows(grid: Grid, subjects: Subjects, truth: Ints, blocks: Sequence[Labels]) -> bool:
+    """Whether the ids recur only because rows are numbered afresh in each fold, part or file."""
+    ways = [labels.codes for labels in blocks]
+    if len(blocks) == 2:
+        ways.append((ways[0] + np.int64(1)) * (len(blocks[1].names) + 1) + ways[1])
+    if isinstance(grid, StackedGrid):
+        ways.append(grid.table_of_each_row())
+    numbers = _row_numbers(subjects.ids) if ways else None
+    if numbers is None or not any(_count_afresh(numbers, way) for way in ways):
+        return False
+    if Name.of(grid.origin(subjects.column).column).has(SUBJECT):
+        return _truth_by_code(numbers, truth) is None
+    return not _are_same_cases(numbers, truth)
+
+
 def _row_numbers(ids: pa.ChunkedArray) -> Ints | None:
     """The 17 of each 17, row_17 or img017.png. None unless all are small enough to count rows."""
     if not pa.types.is_integer(ids.type):
-        found = pc.extract_regex(ids.cast(pa.large_string()), r"^\D*(?P<number>\d{1,12})(?:\D|$)")
-        ids = pc.struct_field(found, "number")
+        parsed = pc.extract_regex(ids.cast(pa.large_string()), r"^\D*(?P<number>\d{1,12})(?:\D|$)")
+        ids = pc.struct_field(parsed, "number")
     numbers = to_numpy(whole(ids.cast(pa.int64(), safe=False)), MISSING)
     return numbers if numbers.min() >= 0 and numbers.max() <= 2 * len(numbers) else None
 
 
-def count_afresh(numbers: Ints, ways_to_part: Sequence[Ints]) -> bool:
-    """Whether, in one of these partings, each block's rows are numbered 1, 2, 3 in some order."""
-    return any(_count_afresh(numbers, blocks.astype(np.int64) + 1) for blocks in ways_to_part)
-
-
 def _count_afresh(numbers: Ints, blocks: Ints) -> bool:
+    """Whether each block's rows are numbered 1, 2, 3 in some order, with few gaps."""
+    blocks = blocks.astype(np.int64) + 1  # MISSING becomes a block too
     room = (np.bincount(blocks) * (1 + _MOST_GAPS)).astype(np.int64) + 1
     if (numbers >= room[blocks]).any():
         return False
@@ -210,17 +226,17 @@ def _count_afresh(numbers: Ints, blocks: Ints) -> bool:
 
 def _are_same_cases(numbers: Ints, truth: Ints) -> bool:
     """Whether each number keeps its truth, and not just because the rows are sorted by class."""
-    own = _truth_by_code(numbers, truth)
-    if own is None:
+    by_code = _truth_by_code(numbers, truth)
+    if by_code is None:
         return False
-    own = own[own != MISSING]
-    is_sorted = np.count_nonzero(own[1:] != own[:-1]) < len(np.unique(own))
-    return len(own) >= TELLING_ROWS // 2 and not is_sorted
+    by_code = by_code[by_code != MISSING]
+    is_sorted = np.count_nonzero(by_code[1:] != by_code[:-1]) < len(np.unique(by_code))
+    return len(by_code) >= TELLING_ROWS // 2 and not is_sorted
 
 
 def _truth_by_code(codes: Ints, truth: Ints) -> Ints | None:
-    """By code, MISSING where it has none. None if some code has two truths."""
+    """Each code's truth, or MISSING where it has none. None if some code has two truths."""
     codes, truth = codes[truth != MISSING], truth[truth != MISSING]
-    own = np.full(int(codes.max(initial=0)) + 1, MISSING, truth.dtype)
-    own[codes] = truth
-    return own if np.array_equal(own[codes], truth) else None
+    by_code = np.full(int(codes.max(initial=0)) + 1, MISSING, truth.dtype)
+    by_code[codes] = truth
+    return by_code if np.array_equal(by_code[codes], truth) else None
