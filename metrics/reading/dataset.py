@@ -16,9 +16,9 @@ from ..core.option_names import option
 from ..core.predictions import Predictions
 from ..core.sampling import Sampling
 from ..core.study_design import StudyDesign
+from .encode.design_columns import Split
 from .encode.extraction import Extracted, ModelSource, extract
 from .encode.pooling import check_one_value, pooled_rows
-from .encode.splits import Split
 from .encode.study_design import Cases, Study, cases_of, left_out_rows
 from .formats.sources import FileRecord, Source
 from .options import ALL, NONE, POOLED, ReadOptions

@@ -40,7 +40,7 @@ def rows():
 @pytest.fixture
 def coarse(monkeypatch):
     """Bins with many rows in each, as a billion rows would fill them."""
-    monkeypatch.setattr(binning, "_AIM", 3e-3)
+    monkeypatch.setattr(binning, "_TARGET_BOUND", 3e-3)
     monkeypatch.setattr(binning, "_STEPS_A_UNIT", 5)
     monkeypatch.setattr(binning, "AUC_BOUND", 1)
     monkeypatch.setattr(counting, "AUC_BOUND", 1)

@@ -23,7 +23,7 @@ def file(rows, tmp_path):
 
 @pytest.fixture
 def small_machine(monkeypatch):
-    monkeypatch.setattr(routing, "BYTES_A_ROW", routing.memory())
+    monkeypatch.setattr(routing, "BYTES_A_ROW", routing.total_memory())
 
 
 def note_of(found):

@@ -75,3 +75,10 @@ def test_masked_scores_are_missing():
 def test_odd_shapes_and_types_are_named(truth, scores, cause):
     with pytest.raises(metrics.InputError, match=cause):
         results(truth, scores)
+
+
+@pytest.mark.parametrize("dtype", [int, str, object])
+def test_ids_as_predicted_labels_are_refused(dtype):
+    ids = np.r_[0, 1, -9_000:-10]  # all but two look like codes for no answer
+    with pytest.raises(metrics.InputError, match="the limit for classes"):
+        metrics.evaluate(ids % 2, y_pred=ids.astype(dtype))

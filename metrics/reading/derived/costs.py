@@ -19,14 +19,15 @@ _GROUPED = {
 
 
 def read_costs(dataset: Dataset, given: Mapping[str, str | None], is_positive: Mask) -> Costs:
-    """`given` is by outcome: "tn", "fp", "fn" or "tp"."""
+    """Read each outcome's cost, which `given` holds under "tn", "fp", "fn" or "tp"."""
     return Costs(
         **{name: _cost(dataset, text, name, is_positive) for name, text in given.items() if text}
     )
 
 
 def typed_amount(text: str) -> float | None:
-    """
+    """Parse an amount of money as people type it, or return None.
+
     >>> [typed_amount(each) for each in ("5,000", "$50", "-€1.234,5", "0,5", "2 500 kr", "1e3")]
     [5000.0, 50.0, -1234.5, 0.5, None, 1000.0]
     """

@@ -19,7 +19,7 @@ from ..table.label_columns import encode_parts
 from ..table.labels import MISSING
 from ..table.numerals import decimal_of, parse_lists, parse_numbers
 
-Cuts = tuple[float, float | None]  # the threshold, and where any review band begins
+Thresholds = tuple[float, float | None]  # the threshold, and where any review band begins
 
 
 def with_decisions(
@@ -30,46 +30,52 @@ def with_decisions(
     clear_below: float | None = None,
 ) -> pa.Table:
     """Every row with 1 for flagged, 0 for not, or nothing. Rows that found no match come last."""
-    matched, rows = _rows(dataset, model_index)
-    cuts = threshold, clear_below
-    decisions = _decided(dataset, model_index, class_index, cuts, matched, rows)
+    matched, rows = _matched_and_all_rows(dataset, model_index)
+    thresholds = threshold, clear_below
+    decisions = _decisions(dataset, model_index, class_index, thresholds, matched, rows)
     return _with_columns(rows, decisions, has_band=clear_below is not None)
 
 
-def with_label_decisions(labels: Mapping[str, tuple[Dataset, Cuts]], model_index: int) -> pa.Table:
-    """Columns for each label, and then for the case: the strongest of its labels' decisions."""
-    matched, rows = _rows(next(iter(labels.values()))[0], model_index)
+def with_label_decisions(
+    labels: Mapping[str, tuple[Dataset, Thresholds]], model_index: int
+) -> pa.Table:
+    """Every row with a decision for each label, and for the case the strongest of those."""
+    matched, rows = _matched_and_all_rows(next(iter(labels.values()))[0], model_index)
     table, strongest = rows, np.full(rows.num_rows, MISSING, np.int8)
-    is_open = np.zeros(rows.num_rows, np.bool_)
-    for label, (dataset, cuts) in labels.items():
-        decisions = _decided(dataset, model_index, None, cuts, matched, rows)
-        table = _with_columns(table, decisions, f"_{label}", has_band=cuts[1] is not None)
-        strongest, is_open = np.maximum(strongest, decisions), is_open | (decisions == MISSING)
+    is_undecided = np.zeros(rows.num_rows, np.bool_)
+    for label, (dataset, thresholds) in labels.items():
+        decisions = _decisions(dataset, model_index, None, thresholds, matched, rows)
+        table = _with_columns(table, decisions, f"_{label}", has_band=thresholds[1] is not None)
+        strongest, is_undecided = (
+            np.maximum(strongest, decisions),
+            is_undecided | (decisions == MISSING),
+        )
     # A label with no score might have flagged the case.
-    strongest[is_open & (strongest < BANDS.index("flagged"))] = MISSING
+    strongest[is_undecided & (strongest < BANDS.index("flagged"))] = MISSING
     has_band = any(low is not None for _, (_, low) in labels.values())
     return _with_columns(table, strongest, has_band=has_band)
 
 
-def _rows(dataset: Dataset, model_index: int) -> tuple[pa.Table, pa.Table]:
-    """Those that were matched, and all."""
+def _matched_and_all_rows(dataset: Dataset, model_index: int) -> tuple[pa.Table, pa.Table]:
+    """The rows that a join matched, and the same followed by the scored ones that it did not."""
     matched, score = dataset.rows(), dataset.saved[model_index].columns.scores[0]
-    return matched, _followed_by(matched, dataset.unmatched_rows(score))
+    return matched, _appended(matched, dataset.unmatched_rows(score))
 
 
-def _decided(
+def _decisions(
     dataset: Dataset,
     model_index: int,
     class_index: int | None,
-    cuts: Cuts,
+    thresholds: Thresholds,
     matched: pa.Table,
     rows: pa.Table,
 ) -> Ints:
-    threshold, clear_below = cuts
+    """Each row's index into BANDS, or MISSING. Rows that were not judged are scored anew."""
+    threshold, clear_below = thresholds
 
     def flags(model: Model) -> Ints:
-        own = model if class_index is None else model.of_class(class_index)
-        return bands(own, threshold if clear_below is None else clear_below, threshold)
+        binary = model if class_index is None else model.of_class(class_index)
+        return bands(binary, threshold if clear_below is None else clear_below, threshold)
 
     predictions, saved = dataset.study.whole, dataset.saved[model_index]
     decisions = np.full(rows.num_rows, MISSING, np.int8)
@@ -77,7 +83,7 @@ def _decided(
     decisions[judged] = flags(predictions.models[model_index])
 
     if pooled := dataset.study.pooled:
-        decisions[: len(pooled.keys)] = _shared(decisions, judged, pooled.keys)
+        decisions[: len(pooled.keys)] = _broadcast_to_subjects(decisions, judged, pooled.keys)
 
     # A row that found no match has no known subject.
     others = np.flatnonzero(decisions[: matched.num_rows if pooled else None] == MISSING)
@@ -99,10 +105,10 @@ def _decided(
 
 
 def _with_columns(rows: pa.Table, decisions: Ints, suffix: str = "", *, has_band: bool) -> pa.Table:
-    is_open = decisions == MISSING
-    added = {f"flagged{suffix}": pa.array(decisions // 2, mask=is_open)}
+    is_undecided = decisions == MISSING
+    added = {f"flagged{suffix}": pa.array(decisions // 2, mask=is_undecided)}
     if has_band:
-        added[f"decision{suffix}"] = pa.array(BANDS).take(pa.array(decisions, mask=is_open))
+        added[f"decision{suffix}"] = pa.array(BANDS).take(pa.array(decisions, mask=is_undecided))
     for name, values in added.items():
         while name in rows.column_names:
             name = f"cutline_{name}"
@@ -110,14 +116,15 @@ def _with_columns(rows: pa.Table, decisions: Ints, suffix: str = "", *, has_band
     return rows
 
 
-def _shared(decisions: Ints, cases: Ints, keys: Ints) -> Ints:
+def _broadcast_to_subjects(decisions: Ints, cases: Ints, keys: Ints) -> Ints:
     """Every row of a pooled subject gets the decision that was made at `cases`."""
     by_key = np.full(int(keys.max()) + 1, MISSING, np.int8)
     by_key[keys[cases]] = decisions[cases]
     return by_key[keys]
 
 
-def _followed_by(rows: pa.Table, more: pa.Table | None) -> pa.Table:
+def _appended(rows: pa.Table, more: pa.Table | None) -> pa.Table:
+    """Append rows that may lack some columns, or hold them in another type."""
     if more is None:
         return rows
     columns = []
@@ -130,33 +137,35 @@ def _followed_by(rows: pa.Table, more: pa.Table | None) -> pa.Table:
 
 
 def _scores(dataset: Dataset, saved: ModelSource, rows: pa.Table, matched: pa.Table) -> Floats:
-    """With the decimal mark and the precision of the `matched` rows."""
-    like, names = saved.transform.no_scores, saved.columns.scores
+    """Parse these rows' saved scores, with the decimal mark and precision of the `matched`."""
+    like, names = saved.transform.empty_scores, saved.columns.scores
     assert like is not None
 
     def column(name: str) -> Floats:
         values = whole(rows[name])
         if saved.columns.is_list:
-            return _readable(values, like.shape[1:] or (1,), lambda v: parse_lists(v, name, str))
+            return _parsed_or_nan(
+                values, like.shape[1:] or (1,), lambda v: parse_lists(v, name, str)
+            )
         mark = dataset.roles.decimal or decimal_of(matched[name], name, row_by_position)
-        return _readable(values, (), lambda cells: parse_numbers(cells, name, str, mark))
+        return _parsed_or_nan(values, (), lambda cells: parse_numbers(cells, name, str, mark))
 
-    found = np.stack([column(name) for name in names], axis=1)
-    return found.reshape(len(rows), *like.shape[1:]).astype(like.dtype)
+    scores = np.stack([column(name) for name in names], axis=1)
+    return scores.reshape(len(rows), *like.shape[1:]).astype(like.dtype)
 
 
-def _readable(
+def _parsed_or_nan(
     cells: pa.Array, shape: tuple[int, ...], parse: Callable[[pa.Array], Floats]
 ) -> Floats:
-    """NaN for a cell that holds no score: nothing has checked the rows that found no match."""
+    """Parse scores, with NaN for a cell that holds none: unmatched rows were never checked."""
     try:
-        found = parse(cells)
-        if found.shape[1:] == shape:
-            return found
+        scores = parse(cells)
+        if scores.shape[1:] == shape:
+            return scores
     except InputError:
         if half := len(cells) // 2:
             halves = cells[:half], cells[half:]
-            return np.concatenate([_readable(each, shape, parse) for each in halves])
+            return np.concatenate([_parsed_or_nan(part, shape, parse) for part in halves])
     return np.full((len(cells), *shape), np.nan)
 
 

@@ -21,73 +21,21 @@ from ..table.columns import Column
 from ..table.labels import MISSING_WORDS, class_name, natural_order
 from ..table.names import Name
 from ..table.numerals import numbers_among
-from .periods import DATE, MOST_NAMED, STRAY, DateOrder, are_few, numbers_as_dates, periods, reach
+from .periods import (
+    DATE,
+    MOST_NAMED,
+    STRAY,
+    DateOrder,
+    are_few,
+    implied_bounds,
+    numbers_as_dates,
+    periods,
+)
 
 MOST_GROUPS = 50  # past this, values with too few cases to test are pooled
 MOST_TESTED = 30_000
 RANGES = 5
 MISSING_NAME = "(missing)"
-
-
-def read_grouping(dataset: Dataset, column: str, dates: DateOrder | None = None) -> Grouping:
-    values, count = dataset.column(column, "by"), dataset.predictions.sampling.count
-    return grouping(column, values, count, dates, dataset.roles.decimal)
-
-
-def scannable(
-    dataset: Dataset, dates: Callable[[str], DateOrder | None], skipped: list[str]
-) -> Iterator[Grouping]:
-    """The other columns. Ids, and those that cannot be grouped, are added to `skipped`."""
-    for column in dataset.other_columns:
-        sampled = dataset.sampled(column, "by")
-        if column == dataset.design.split:
-            continue
-        if column == dataset.design.subject or not _may_make_groups(sampled):
-            skipped.append(column)
-            continue
-        try:
-            found = read_grouping(dataset, column, dates(column))
-        except FileChangedError:  # no fault of the column, and no ground for an all clear
-            raise
-        except InputError:
-            skipped.append(column)
-        else:
-            yield found
-
-
-def _may_make_groups(column: Column) -> bool:
-    """By a sample, since ids and free text may be gigabytes."""
-    if column.lists is not None:
-        return False
-    is_varied = column.is_id and 2 * len(column.labels.names) > len(column.values)
-    if not (is_varied or column.is_prose):
-        return True
-    text = numbers_as_dates(column.name, pa.array(column.labels.names, pa.string()))
-    return bool(pc.mean(pc.match_substring_regex(text, DATE)).as_py() > 0.5)
-
-
-def likely_group_column(dataset: Dataset) -> str | None:
-    """The first other column with a handful of values in its first rows, or else a measurement."""
-    if not (sampled := [dataset.sampled(name, "by") for name in dataset.columns_to_try]):
-        return None
-    rows = dataset.rows(
-        dataset.predictions.positions(np.arange(min(len(dataset.predictions.truth), 2_000)))
-    )
-    plain = [
-        each
-        for each in sampled
-        if not (pa.types.is_nested(rows[each.name].type) or each.is_id)
-        if each.name != dataset.design.subject
-    ]
-    sizes = {each.name: len(rows[each.name].unique()) for each in plain}
-    few = [name for name, size in sizes.items() if 1 < size <= min(12, rows.num_rows // 4)]
-    measured = [each.name for each in plain if each.is_numeric and sizes[each.name] >= 100]
-    for name in sorted([*few, *measured], key=lambda name: name == dataset.design.split):
-        with suppress(InputError):
-            if dataset.study.pooled:  # a column that varies within a subject is refused
-                dataset.column(name, "by")
-            return name
-    return None
 
 
 class _Distinct(NamedTuple):
@@ -97,10 +45,64 @@ class _Distinct(NamedTuple):
     sizes: Ints  # cases
 
 
-class _Places(NamedTuple):
+class _GroupCodes(NamedTuple):
+    """The group of each distinct value."""
+
     codes: Ints  # for each distinct value, an index into `names`, or STRAY
     names: list[str]
     pooled: tuple[str, int] | None = None
+
+
+def read_grouping(dataset: Dataset, column: str, dates: DateOrder | None = None) -> Grouping:
+    """Group the dataset's rows by one of its columns."""
+    values, count = dataset.column(column, "by"), dataset.predictions.sampling.count
+    return grouping(column, values, count, dates, dataset.roles.decimal)
+
+
+def scannable(
+    dataset: Dataset, dates: Callable[[str], DateOrder | None], skipped: list[str]
+) -> Iterator[Grouping]:
+    """A grouping by each other column. Ids, and columns that make none, go into `skipped`."""
+    for column in dataset.other_columns:
+        sampled = dataset.sampled(column, "by")
+        if column == dataset.design.split:
+            continue
+        if column == dataset.design.subject or not _may_make_groups(sampled):
+            skipped.append(column)
+            continue
+        try:
+            groups = read_grouping(dataset, column, dates(column))
+        except FileChangedError:  # no fault of the column, and no ground for an all clear
+            raise
+        except InputError:
+            skipped.append(column)
+        else:
+            yield groups
+
+
+def likely_group_column(dataset: Dataset) -> str | None:
+    """The first other column with a handful of values in its first rows, or else a measurement."""
+    if not (sampled := [dataset.sampled(name, "by") for name in dataset.columns_to_try]):
+        return None
+    first = np.arange(min(len(dataset.predictions.truth), 2_000))
+    rows = dataset.rows(dataset.predictions.positions(first))
+    candidates = [
+        column
+        for column in sampled
+        if not (pa.types.is_nested(rows[column.name].type) or column.is_id)
+        if column.name != dataset.design.subject
+    ]
+    sizes = {column.name: len(rows[column.name].unique()) for column in candidates}
+    few = [name for name, size in sizes.items() if 1 < size <= min(12, rows.num_rows // 4)]
+    measured = [
+        column.name for column in candidates if column.is_numeric and sizes[column.name] >= 100
+    ]
+    for name in sorted([*few, *measured], key=lambda name: name == dataset.design.split):
+        with suppress(InputError):
+            if dataset.study.pooled:  # a column that varies within a subject is refused
+                dataset.column(name, "by")
+            return name
+    return None
 
 
 def grouping(
@@ -110,6 +112,7 @@ def grouping(
     dates: DateOrder | None = None,
     decimal: Decimal | None = None,
 ) -> Grouping:
+    """Group values by period if they are dates, by range if measurements, else by category."""
     if pa.types.is_nested(values.type):
         raise InputError(
             f"Column {quoted(column)} holds lists, which make no groups. Pick another."
@@ -126,50 +129,90 @@ def grouping(
     sizes = tally_codes(codes, count, len(text))
     known = _Distinct(text.filter(is_known), sizes[at])
 
-    found = by_time = _periods(column, known, dates)
-    if found is None and _could_be_measurement(known) and not _is_code(column, known):
-        saved = encoded.dictionary.filter(is_known)
-        is_number = pa.types.is_integer(saved.type) or pa.types.is_floating(saved.type)
-        with suppress(Question):  # which mark is the decimal one
-            numbers = (
-                saved.to_numpy(False) if is_number else numbers_among(known.text, column, decimal)
-            )
-            found = _ranges(known, numbers.astype(np.float64))
-    if found is None:
-        return _occurring(column, codes, sizes, _categories(text, sizes))
-    places, names, pooled = _with_strays(found, known.text)
+    by_time = _periods(column, known, dates)
+    ordered = by_time or _measured(column, known, encoded.dictionary.filter(is_known), decimal)
+    if ordered is None:
+        return _nonempty_groups(column, codes, sizes, _categories(text, sizes))
+    places, names, pooled = _with_strays(ordered, known.text)
     lookup = np.full(len(text), len(names))
     lookup[at] = places
-    placed = _Places(lookup, [*names, MISSING_NAME], pooled)
-    return _occurring(column, codes, sizes, placed, is_trend=by_time is not None)
+    placed = _GroupCodes(lookup, [*names, MISSING_NAME], pooled)
+    return _nonempty_groups(column, codes, sizes, placed, is_trend=by_time is not None)
 
 
-def _periods(column: str, known: _Distinct, order: DateOrder | None) -> _Places | None:
-    found = pc.extract_regex(numbers_as_dates(column, known.text), DATE)
-    is_date = found.is_valid().to_numpy(False)
+def in_ranges(column: str, numbers: Floats, edges: Sequence[float]) -> Grouping:
+    """Group numbers by these edges, each of which begins a range."""
+    codes = np.where(np.isnan(numbers), len(edges) + 1, np.searchsorted(edges, numbers, "right"))
+    places = _GroupCodes(np.arange(len(edges) + 2), [*_range_names(edges), MISSING_NAME])
+    return _nonempty_groups(column, codes, tally_codes(codes, None, len(places.names)), places)
+
+
+def range_edges(numbers: Floats, sizes: Ints) -> list[float]:
+    """Round edges near the quintiles of these numbers, which occur `sizes` times each."""
+    ordered = SortedScores.of(numbers, ~np.isnan(numbers), Sampling(sizes))
+
+    def at(share: float) -> float:
+        return float(ordered.at_ranks(np.array([int(share * (ordered.cases - 1))]))[0])
+
+    windows = [(at(step / RANGES - 0.02), at(step / RANGES + 0.02)) for step in range(1, RANGES)]
+    edges = sorted({shortest_between(low, high) for low, high in windows if np.isfinite(high)})
+    if not edges or edges == [at(0)]:  # nearly all are the lowest value: set the others apart
+        higher = ordered.values[ordered.values > at(0)]
+        edges = [float(higher[0])] if len(higher) else [at(0)]
+    return edges
+
+
+def _may_make_groups(column: Column) -> bool:
+    """Whether a column is neither ids nor free text, by a sample: those may be gigabytes."""
+    if column.lists is not None:
+        return False
+    is_varied = column.is_id and 2 * len(column.labels.names) > len(column.values)
+    if not (is_varied or column.is_prose):
+        return True
+    text = numbers_as_dates(column.name, pa.array(column.labels.names, pa.string()))
+    return bool(pc.mean(pc.match_substring_regex(text, DATE)).as_py() > 0.5)
+
+
+def _periods(column: str, known: _Distinct, order: DateOrder | None) -> _GroupCodes | None:
+    matches = pc.extract_regex(numbers_as_dates(column, known.text), DATE)
+    is_date = matches.is_valid().to_numpy(False)
     if not is_date.any() or not are_few(~is_date, known.sizes):
         return None
-    days = found.drop_null().field("date").dictionary_encode()
+    days = matches.drop_null().field("date").dictionary_encode()
     day_of = days.indices.to_numpy()
     sizes = tally_codes(day_of, known.sizes[is_date], len(days.dictionary))
     period, names = periods(column, days.dictionary.to_pylist(), sizes, order)
     codes = np.full(len(is_date), STRAY)
     codes[is_date] = period[day_of]
-    return _Places(codes, names)
+    return _GroupCodes(codes, names)
 
 
-def _with_strays(found: _Places, text: pa.Array) -> _Places:
-    """Each in a group of its own, or all in one if there are many."""
-    codes, names, _ = found
+def _measured(
+    column: str, known: _Distinct, saved: pa.Array, decimal: Decimal | None
+) -> _GroupCodes | None:
+    """Ranges, if the column is a measurement. `saved` has the known values in their own type."""
+    if not _could_be_measurement(known) or _is_code(column, known):
+        return None
+    is_number = pa.types.is_integer(saved.type) or pa.types.is_floating(saved.type)
+    try:
+        numbers = saved.to_numpy(False) if is_number else numbers_among(known.text, column, decimal)
+    except Question:  # which mark is the decimal one
+        return None
+    return _ranges(known, numbers.astype(np.float64))
+
+
+def _with_strays(groups: _GroupCodes, text: pa.Array) -> _GroupCodes:
+    """Give each value that fits no period or range a group of its own, or one for all if many."""
+    codes, names, _ = groups
     strays = np.flatnonzero(codes == STRAY)
     if len(strays) > MOST_NAMED:
         codes[strays] = len(names)
         pooled = others_name(len(strays)), len(strays)
-        return _Places(codes, [*names, pooled[0]], pooled)
+        return _GroupCodes(codes, [*names, pooled[0]], pooled)
     cells = text.take(strays).to_pylist()
     names = list(dict.fromkeys([*names, *natural_order(cells)]))
     codes[strays] = [names.index(cell) for cell in cells]
-    return _Places(codes, names)
+    return _GroupCodes(codes, names)
 
 
 def _could_be_measurement(known: _Distinct) -> bool:
@@ -182,11 +225,12 @@ def _could_be_measurement(known: _Distinct) -> bool:
 
 
 def _is_code(column: str, known: _Distinct) -> bool:
-    """Such as store_id, whose numbers recur and have no order."""
+    """Whether the numbers are identifiers that recur and have no order, as in store_id."""
     return Name.of(column).says_id and 2 * len(known.text) < known.sizes.sum()
 
 
-def _categories(text: pa.Array, sizes: Ints) -> _Places:
+def _categories(text: pa.Array, sizes: Ints) -> _GroupCodes:
+    """A group for each value, with the rarest pooled once there are more than MOST_GROUPS."""
     # Far more than are kept are named, so that spellings of one name are counted together.
     order = pc.sort_indices(
         pa.table([-sizes, text], ["size", "text"]), [("size", "ascending"), ("text", "ascending")]
@@ -206,42 +250,22 @@ def _categories(text: pa.Array, sizes: Ints) -> _Places:
     lookup = np.full(len(text), len(kept))
     lookup[named] = [place.get(name, len(kept)) for name in names]
     lookup[pc.equal(text, "").to_numpy(False)] = len(kept) + 1
-    return _Places(lookup, groups, (others_name(others), others))
+    return _GroupCodes(lookup, groups, (others_name(others), others))
 
 
-def _ranges(known: _Distinct, numbers: Floats) -> _Places | None:
-    """About equally filled, with round edges. "89+" joins a range that holds all it may mean."""
+def _ranges(known: _Distinct, numbers: Floats) -> _GroupCodes | None:
+    """Quantile bins with round edges. "89+" joins a range that holds all that it may mean."""
     is_number = ~np.isnan(numbers)
     if not is_number.all():
-        plain = _Distinct(known.text.filter(is_number), known.sizes[is_number])
-        if not (are_few(~is_number, known.sizes) and _could_be_measurement(plain)):
+        numeric = _Distinct(known.text.filter(is_number), known.sizes[is_number])
+        if not (are_few(~is_number, known.sizes) and _could_be_measurement(numeric)):
             return None
     edges = range_edges(numbers, known.sizes)
     codes = np.searchsorted(edges, numbers, "right")
-    reaches = np.reshape([*map(reach, known.text.filter(~is_number).to_pylist())], (-1, 2))
-    lowest, highest = np.searchsorted(edges, reaches.T, "right")
+    bounds = np.reshape([*map(implied_bounds, known.text.filter(~is_number).to_pylist())], (-1, 2))
+    lowest, highest = np.searchsorted(edges, bounds.T, "right")
     codes[~is_number] = np.where(lowest == highest, lowest, STRAY)
-    return _Places(codes, _range_names(edges))
-
-
-def in_ranges(column: str, numbers: Floats, edges: Sequence[float]) -> Grouping:
-    codes = np.where(np.isnan(numbers), len(edges) + 1, np.searchsorted(edges, numbers, "right"))
-    places = _Places(np.arange(len(edges) + 2), [*_range_names(edges), MISSING_NAME])
-    return _occurring(column, codes, tally_codes(codes, None, len(places.names)), places)
-
-
-def range_edges(numbers: Floats, sizes: Ints) -> list[float]:
-    ordered = SortedScores.of(numbers, ~np.isnan(numbers), Sampling(sizes))
-
-    def at(share: float) -> float:
-        return float(ordered.at_ranks(np.array([int(share * (ordered.cases - 1))]))[0])
-
-    windows = [(at(step / RANGES - 0.02), at(step / RANGES + 0.02)) for step in range(1, RANGES)]
-    edges = sorted({shortest_between(low, high) for low, high in windows if np.isfinite(high)})
-    if not edges or edges == [at(0)]:  # nearly all are the lowest value: set the others apart
-        higher = ordered.values[ordered.values > at(0)]
-        edges = [float(higher[0])] if len(higher) else [at(0)]
-    return edges
+    return _GroupCodes(codes, _range_names(edges))
 
 
 def _range_names(edges: Sequence[float]) -> list[str]:
@@ -250,10 +274,13 @@ def _range_names(edges: Sequence[float]) -> list[str]:
     return [f"under {written[0]}", *between, f"{written[-1]} and over"]
 
 
-def _occurring(
-    column: str, codes: Ints, sizes: Ints, places: _Places, *, is_trend: bool = False
+def _nonempty_groups(
+    column: str, codes: Ints, sizes: Ints, places: _GroupCodes, *, is_trend: bool = False
 ) -> Grouping:
-    """`codes` says which distinct value each row has, and `sizes` how many cases each of those."""
+    """The `Grouping` of the groups that have cases.
+
+    `codes` says which distinct value each row has, and `sizes` how many cases each of those.
+    """
     names = places.names
     is_used = np.bincount(places.codes, sizes, len(names)) > 0
     renumbered: Ints = (np.cumsum(is_used) - 1).astype(np.int8 if len(names) < 128 else np.int16)

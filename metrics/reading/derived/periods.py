@@ -53,29 +53,37 @@ _PERIODS = (
 )
 
 
-def are_few(is_stray: Mask, sizes: Ints) -> bool:
-    """Of a column's distinct values with their cases: few cases, or few words among many values."""
-    strays = int(is_stray.sum())
-    is_rare = sizes[is_stray].sum() <= _MOST_SHARE * sizes.sum()
-    return bool(is_rare or (strays <= MOST_NAMED and len(sizes) >= 5 * strays))
+def periods(
+    column: str, dates: list[str], sizes: Ints, order: DateOrder | None
+) -> tuple[Ints, list[str]]:
+    """Each date's period or STRAY, and the periods' names in order of time."""
+    import pandas as pd  # slow to import
 
-
-def reach(cell: str) -> tuple[float, float]:
-    """The least and the greatest number that a cell may stand for.
-
-    >>> reach("89+"), reach("<= 0.5"), reach("unknown")
-    ((89.0, inf), (-inf, 0.5), (-inf, inf))
-    """
-    if bound := _FROM.fullmatch(cell.lower()):
-        return float(bound[1] or bound[2]), math.inf
-    if bound := _UP_TO.fullmatch(cell.lower()):
-        high = float(bound[2] or bound[3] or bound[4])
-        return -math.inf, float(np.nextafter(high, -math.inf)) if bound[1] else high
-    return -math.inf, math.inf
+    is_day_first = _is_day_first(column, dates, order)
+    days = np.array([_parse_date(date, is_day_first) for date in dates], "datetime64[D]")
+    is_stray = np.isnat(days)
+    for date in (dates[at] for at in np.flatnonzero(is_stray)):
+        # 0000-00-00 stands for no date, but one in the other order puts all the rest in doubt.
+        if _parse_date(date, not is_day_first) or not are_few(is_stray, sizes):
+            raise InputError(
+                f"Column {quoted(column)} holds {quoted(date)}, which is not a date in the order "
+                "that the others have. Correct it, or write the dates as 2025-12-31."
+            )
+    is_stray[~is_stray] = _are_outliers(days[~is_stray].astype(np.float64), sizes[~is_stray])
+    usual = days[~is_stray]
+    span = np.ptp(usual).astype(int)
+    frequency, name = next((f, n) for longest, f, n in _PERIODS if span <= longest)
+    codes = np.full(len(dates), STRAY)
+    index = pd.DatetimeIndex(usual.astype("datetime64[s]"))
+    codes[~is_stray], distinct = index.to_period(frequency).factorize(sort=True)
+    named = [
+        (period.start_time if frequency == "W" else period).strftime(name) for period in distinct
+    ]
+    return codes, named
 
 
 def numbers_as_dates(column: str, values: pa.Array) -> pa.Array:
-    """Unix times are dates and, in a column named as a date, so are 20250131 and Excel's 45688."""
+    """Rewrite Unix times as dates and, in a column named as one, 20250131 and Excel's 45688."""
     is_date = _DATE_NAME.search(column) is not None
     is_named = is_date or _TIME_NAME.search(column) is not None
     if is_date:
@@ -92,76 +100,29 @@ def numbers_as_dates(column: str, values: pa.Array) -> pa.Array:
     return pc.if_else(is_day, written, values)
 
 
-def _numbers(values: pa.Array) -> Floats:
-    is_number = pc.match_substring_regex(values, r"^\d+(\.\d*)?([eE]\+?\d\d?)?$")
-    found: Floats = pc.if_else(is_number, values, "nan").cast(pa.float64()).to_numpy(False)
-    return found
+def are_few(is_stray: Mask, sizes: Ints) -> bool:
+    """Whether the stray values hold few of the cases, or are a few words among many values."""
+    strays = int(is_stray.sum())
+    is_rare = sizes[is_stray].sum() <= _MOST_SHARE * sizes.sum()
+    return bool(is_rare or (strays <= MOST_NAMED and len(sizes) >= 5 * strays))
 
 
-def _unix_days(numbers: Floats, *, is_named: bool) -> Floats:
-    """Days since 1970, or NaN. The size of the numbers tells their unit, from seconds to ns."""
-    first, last = _NAMED_SECONDS if is_named else _UNNAMED_SECONDS
-    units = (numbers / 1000**power for power in range(4))
-    seconds = max(units, key=lambda each: np.count_nonzero((each >= first) & (each < last)))
-    is_time = (seconds >= first) & (seconds < last)
-    days = np.where(is_time, seconds / 86_400, np.nan)
-    # Serial numbers of this size lie closer together, and amounts farther apart.
-    is_plain = is_time.sum() > 12 and 1 < np.ptp(days[is_time]) < 15 * 366
-    return days if is_named or is_plain else np.full(len(days), np.nan)
+def implied_bounds(cell: str) -> tuple[float, float]:
+    """The least and the greatest number that a cell may stand for.
 
-
-def periods(
-    column: str, dates: list[str], sizes: Ints, order: DateOrder | None
-) -> tuple[Ints, list[str]]:
-    """Each date's period or STRAY, and the periods' names in order of time."""
-    import pandas as pd  # slow to import
-
-    is_day_first = _is_day_first(column, dates, order)
-    days = np.array([_day(date, is_day_first) for date in dates], "datetime64[D]")
-    is_stray = np.isnat(days)
-    for date in (dates[at] for at in np.flatnonzero(is_stray)):
-        # 0000-00-00 stands for no date, but one in the other order puts all the rest in doubt.
-        if _day(date, not is_day_first) or not are_few(is_stray, sizes):
-            raise InputError(
-                f"Column {quoted(column)} holds {quoted(date)}, which is not a date in the order "
-                "that the others have. Correct it, or write the dates as 2025-12-31."
-            )
-    is_stray[~is_stray] = _far_off(days[~is_stray].astype(np.float64), sizes[~is_stray])
-    usual = days[~is_stray]
-    span = np.ptp(usual).astype(int)
-    frequency, name = next((f, n) for longest, f, n in _PERIODS if span <= longest)
-    codes = np.full(len(dates), STRAY)
-    index = pd.DatetimeIndex(usual.astype("datetime64[s]"))
-    codes[~is_stray], found = index.to_period(frequency).factorize(sort=True)
-    named = [(period.start_time if frequency == "W" else period).strftime(name) for period in found]
-    return codes, named
-
-
-def _far_off(days: Floats, sizes: Ints) -> Mask:
-    """A few 1970-01-01 or 9999-12-31 would turn every month into a year."""
-    ordered = SortedScores.of(days, np.ones(len(days), bool), Sampling(sizes))
-    few = ordered.cases // 20
-    first, last = ordered.at_ranks(np.array([few, ordered.cases - 1 - few]))
-    margin = max(3 * (last - first), 5 * 366)
-    is_far: Mask = (days < first - margin) | (days > last + margin)
-    return is_far
-
-
-def _day(date: str, is_day_first: bool) -> datetime | None:
-    import pandas as pd
-
-    try:
-        if _NUMERIC.fullmatch(date):
-            year = "%Y" if date[-4:].isdigit() else "%y"
-            layout = f"%d/%m/{year}" if is_day_first else f"%m/%d/{year}"
-            return datetime.strptime(re.sub("[-.]", "/", date), layout)
-        found: datetime = pd.Timestamp(date).to_pydatetime()
-    except ValueError:
-        return None
-    return found
+    >>> implied_bounds("89+"), implied_bounds("<= 0.5"), implied_bounds("unknown")
+    ((89.0, inf), (-inf, 0.5), (-inf, inf))
+    """
+    if bound := _FROM.fullmatch(cell.lower()):
+        return float(bound[1] or bound[2]), math.inf
+    if bound := _UP_TO.fullmatch(cell.lower()):
+        high = float(bound[2] or bound[3] or bound[4])
+        return -math.inf, float(np.nextafter(high, -math.inf)) if bound[1] else high
+    return -math.inf, math.inf
 
 
 def _is_day_first(column: str, dates: list[str], order: DateOrder | None) -> bool:
+    """Whether the day comes before the month: as stated, or as the dates show. Else asks."""
     if order is not None:
         return order == "day-first"
     parts = [(date, int(m[1]), int(m[2])) for date in dates if (m := _NUMERIC.fullmatch(date))]
@@ -175,3 +136,45 @@ def _is_day_first(column: str, dates: list[str], order: DateOrder | None) -> boo
             ("day-first", "month-first"),
         )
     return False
+
+
+def _parse_date(date: str, is_day_first: bool) -> datetime | None:
+    import pandas as pd
+
+    try:
+        if _NUMERIC.fullmatch(date):
+            year = "%Y" if date[-4:].isdigit() else "%y"
+            layout = f"%d/%m/{year}" if is_day_first else f"%m/%d/{year}"
+            return datetime.strptime(re.sub("[-.]", "/", date), layout)
+        parsed: datetime = pd.Timestamp(date).to_pydatetime()
+    except ValueError:
+        return None
+    return parsed
+
+
+def _are_outliers(days: Floats, sizes: Ints) -> Mask:
+    """Which dates lie far from the rest. A few 9999-12-31 would turn every month into a year."""
+    ordered = SortedScores.of(days, np.ones(len(days), bool), Sampling(sizes))
+    few = ordered.cases // 20
+    first, last = ordered.at_ranks(np.array([few, ordered.cases - 1 - few]))
+    margin = max(3 * (last - first), 5 * 366)
+    is_far: Mask = (days < first - margin) | (days > last + margin)
+    return is_far
+
+
+def _numbers(values: pa.Array) -> Floats:
+    is_number = pc.match_substring_regex(values, r"^\d+(\.\d*)?([eE]\+?\d\d?)?$")
+    numbers: Floats = pc.if_else(is_number, values, "nan").cast(pa.float64()).to_numpy(False)
+    return numbers
+
+
+def _unix_days(numbers: Floats, *, is_named: bool) -> Floats:
+    """Days since 1970, or NaN. The size of the numbers tells their unit, from seconds to ns."""
+    first, last = _NAMED_SECONDS if is_named else _UNNAMED_SECONDS
+    units = (numbers / 1000**power for power in range(4))
+    seconds = max(units, key=lambda each: np.count_nonzero((each >= first) & (each < last)))
+    is_time = (seconds >= first) & (seconds < last)
+    days = np.where(is_time, seconds / 86_400, np.nan)
+    # Serial numbers of this size lie closer together, and amounts farther apart.
+    is_plain = is_time.sum() > 12 and 1 < np.ptp(days[is_time]) < 15 * 366
+    return days if is_named or is_plain else np.full(len(days), np.nan)

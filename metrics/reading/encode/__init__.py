@@ -1,1 +1,1 @@
-"""Labels and outputs become `Predictions`. Files and arrays both end here."""
+"""Encoding: labels and model outputs become `Predictions`, from files and arrays alike."""

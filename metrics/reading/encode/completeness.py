@@ -11,18 +11,19 @@ from ...core.intervals import Estimate, proportion
 from ...core.predictions import Omitted
 from ..table.grid import Grid
 from ..table.labels import MISSING, class_name, loose
+from .design_columns import MAX_WEIGHT
 from .study_design import Study, Unmatched
-from .weights import HEAVIEST
 
 
 class Completeness(NamedTuple):
-    """Of the rows reported on."""
+    """The shares of the reported part's rows that could be judged, with their intervals."""
 
     shares: dict[str, Estimate]  # labelled; of those, scored; and of those, answered
     by_class: dict[str, Estimate]  # the share scored and answered, by weight, where it is under 1
 
 
 def completeness(study: Study) -> Completeness:
+    """Measure how many rows were labelled, scored and answered, in all and by class."""
     rows, unmatched = study.part(study.design.reported_on), study.unmatched
     judged = rows.cases
     if study.pooled:
@@ -48,13 +49,13 @@ def completeness(study: Study) -> Completeness:
     )
     typical = ratio(np.array(rows.class_sizes), np.array(rows.class_units))
     absent = typical * [unmatched.unscored[name] for name in rows.classes]
-    every, squares = kept + mass + absent, squares + (kept + absent) * typical
+    totals, squares = kept + mass + absent, squares + (kept + absent) * typical
     by_class = {
         name: proportion(
-            kept.item(at), every.item(at), size_ratio=every.item(at) / squares.item(at)
+            kept.item(at), totals.item(at), size_ratio=totals.item(at) / squares.item(at)
         )
         for at, name in enumerate(rows.classes)
-        if kept[at] < every[at]
+        if kept[at] < totals[at]
     }
     return Completeness(shares, by_class)
 
@@ -68,10 +69,10 @@ def unmatched_in(grid: Grid, truth: str | None, study: Study) -> Unmatched:
     keys = [truth, *([split] if part and split in rows.column_names else [])]
     texts = pa.table([rows[key].cast(pa.string()) for key in keys], keys)
     unscored = Counter[str]()
-    for found in texts.group_by(keys).aggregate([([], "count_all")]).to_pylist():
-        name, *own_part = (class_name(found[key] or "") for key in keys)
-        if all(loose(each) == loose(part or "") for each in own_part):
-            unscored[name] += found["count_all"]
+    for group in texts.group_by(keys).aggregate([([], "count_all")]).to_pylist():
+        name, *row_part = (class_name(group[key] or "") for key in keys)
+        if all(loose(each) == loose(part or "") for each in row_part):
+            unscored[name] += group["count_all"]
     return Unmatched(unscored, max(grid.unmatched - len(rows), 0))
 
 
@@ -83,8 +84,8 @@ def _is_reported(study: Study, positions: Ints) -> Mask:
 
 
 def _weights(study: Study, positions: Ints) -> Amounts:
-    """Those of rows that were left out have not been checked, and may be anything."""
+    """The weights of rows that were left out. They are unchecked: an invalid one counts as 1."""
     if (weights := study.columns.weights) is None:
         return np.ones(len(positions))
     given = weights.values[positions].astype(np.float64)
-    return np.where(given >= 0, given.clip(max=HEAVIEST), 1)
+    return np.where(given >= 0, given.clip(max=MAX_WEIGHT), 1)

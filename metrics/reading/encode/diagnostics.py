@@ -9,7 +9,7 @@ from ...core.evaluation import binary_ranking, confusion_matrix
 from ...core.messages import InputError, Note, Question, listed, quoted
 from ...core.option_names import option
 from ...core.predictions import Model, Predictions
-from ..options import ReadOptions
+from ..options import NONE, ReadOptions
 from ..roles.assignment import OUTPUTS
 from ..roles.association import association
 from ..roles.layout import Layout
@@ -18,7 +18,7 @@ from ..table.columns import TELLING_ROWS, Column, matrix, profile, sum_to_one
 from ..table.grid import SAMPLE_ROWS, Grid
 from ..table.labels import MISSING, MISSING_WORDS, Labels, is_number
 from ..table.names import COUNT, CUTOFF, Name
-from .usable_rows import Output
+from .usable_rows import ModelOutput
 
 _MOST_KEYS = 8
 _COUNT_WORDS = COUNT | {"num", "number", "total", "star", "1"}
@@ -29,30 +29,14 @@ _NEVER_AN_ANSWER = frozenset({"y", "target", "targets"})
 _MOST_GRADES = 20
 
 
-def advise(grid: Grid, layout: Layout, read_options: ReadOptions) -> Iterator[Note]:
-    columns = profile(grid)
-    unused = {column.name for column in layout.unused}
-    free = [column for column in columns if column.name in unused]
-    counts = [
-        c for c in free if c.title.has(COUNT) and c.title.is_only(_COUNT_WORDS) and c.is_count
-    ]
-    if counts and read_options.count is None and np.nanmax(counts[0].numbers) > 1:
-        name = counts[0].name
-        if _is_tally(
-            layout, [column for column in layout.assignment.columns if column.name != name]
-        ):
-            raise Question(
-                f"Each combination occurs once, beside a number in {quoted(name)}. Does each row "
-                "stand for that many cases?",
-                "count",
-                (name, "none"),
-            )
-        yield Note(
-            "count-not-applied",
-            f"Each row was counted once. If {quoted(name)} says how many cases a row stands for, "
-            f"use it as the count ({option('count', name)}).",
-        )
-    for column in free:
+def unused_column_notes(grid: Grid, layout: Layout, read_options: ReadOptions) -> Iterator[Note]:
+    """Point out a count or a threshold that is in the file but was not applied."""
+    names = {column.name for column in layout.unused}
+    unused = [column for column in profile(grid) if column.name in names]
+    count = next(filter(_looks_like_count, unused), None)
+    if count is not None and read_options.count is None and np.nanmax(count.numbers) > 1:
+        yield _count_note(layout, count.name)
+    for column in unused:
         if column.title.is_only(CUTOFF) and layout.scores and not layout.predicted:
             yield Note(
                 "threshold-not-applied",
@@ -61,23 +45,8 @@ def advise(grid: Grid, layout: Layout, read_options: ReadOptions) -> Iterator[No
             )
 
 
-def _is_tally(layout: Layout, columns: Sequence[Column]) -> bool:
-    """Whether the rows look like the output of a GROUP BY."""
-    scores = [column for column in columns if column.name in layout.scores[:1]]
-    if any(c.is_id and c.title.says_id for c in columns):
-        return False
-    unused = {column.name for column in layout.unused}
-    others = [column for column in columns if column.name in unused]
-    if scores and not all(column.is_categorical for column in others):
-        return False
-    keys = [c for c in columns if c.name not in unused or (c.is_categorical and not c.is_unique)]
-    codes = np.stack([column.labels.codes for column in keys[:_MOST_KEYS]], axis=1)
-    do_scores_recur = not scores or len(scores[0].labels.names) <= 0.75 * len(codes)
-    return do_scores_recur and len(np.unique(codes, axis=0)) == len(codes)
-
-
-def check_row_per_case(grid: Grid, output: Output) -> None:
-    """A row for each case and class would pass as many cases, each with its confidence."""
+def check_row_per_case(grid: Grid, output: ModelOutput) -> None:
+    """Refuse a long table with a row for each case and class, which would pass as many cases."""
     scores, labels = output.scores, output.predicted
     if scores is None or scores.ndim > 1 or labels is None or len(labels.names) < 2:
         return
@@ -96,22 +65,16 @@ def check_row_per_case(grid: Grid, output: Output) -> None:
 
 
 def check_stray_rows(grid: Grid, truth: Labels, predicted: Sequence[Labels]) -> None:
-    """Without a score to trip over, a row of units or a remark would pass as a case."""
+    """Refuse a first or last row of units, totals or remarks, which would pass as a case."""
+    if grid.length < 5:
+        return
     for row in (0, grid.length - 1):
-        if truth.codes[row] == MISSING or grid.length < 5:
+        if any(labels.codes[row] == MISSING for labels in (truth, *predicted)):
             continue
-        name = truth.names[truth.codes[row]]
-        others = [
-            each for each in truth.names if each != name and each.lower() not in MISSING_WORDS
-        ]
-        is_unit = name[0] in "([" and not any(each[0] in "([" for each in others)
-        cells = [each.names[each.codes[row]] for each in predicted if each.codes[row] != MISSING]
-        is_heading = row == 0 and all(Name.of(cell).is_familiar for cell in (name, *cells))
-        is_word_among_numbers = not is_number(name) and all(map(is_number, others))
-        has_answer = all(each.codes[row] != MISSING for each in predicted)
-        if len(others) > 1 and (is_unit or is_heading or is_word_among_numbers) and has_answer:
-            if np.count_nonzero(truth.codes == truth.codes[row]) > 1:
-                continue
+        name, *answers = (labels.names[labels.codes[row]] for labels in (truth, *predicted))
+        is_heading = row == 0 and all(Name.of(cell).is_familiar for cell in (name, *answers))
+        is_stray = _stands_out(name, truth.names, is_heading=is_heading)
+        if is_stray and np.count_nonzero(truth.codes == truth.codes[row]) == 1:
             raise InputError(
                 f"Column {quoted(truth.column)} holds {quoted(name)} in {grid.where(row)}, unlike "
                 "every other label. If that row holds units, totals or a remark, remove it."
@@ -119,6 +82,7 @@ def check_stray_rows(grid: Grid, truth: Labels, predicted: Sequence[Labels]) -> 
 
 
 def check_plausible(layout: Layout, predictions: Predictions) -> Iterator[Note]:
+    """Question a guessed truth or output whose results are too good or too bad to be real."""
     if len(predictions.truth) < TELLING_ROWS or not layout.truth:
         return
     if not layout.assignment.chosen(*OUTPUTS):
@@ -129,8 +93,91 @@ def check_plausible(layout: Layout, predictions: Predictions) -> Iterator[Note]:
         yield from _doubt_the_truth(layout, predictions)
 
 
-def _share_right(predictions: Predictions, model: Model) -> float | None:
-    """By the model's own word: its labels, its highest score, or a probability of a half."""
+def check_regression(
+    columns: list[Column], layout: Layout, read_options: ReadOptions
+) -> Iterator[Note]:
+    """Catch a regression's target: a note if the user named it, else a question or an error."""
+    by_name = {column.name: column for column in columns}
+    truth = by_name.get(layout.truth or "")
+    if truth is None or layout.scores or layout.count or len(truth.classes) <= _MOST_GRADES:
+        return
+    if "class" in truth.title.words or not any(
+        _is_estimate(by_name[name], truth) for name in layout.predicted
+    ):
+        return
+    text = (
+        f"{quoted(truth.name)} looks like a regression's quantity, not classes: the predictions "
+        "are near it but seldom equal. As classes, a near miss counts like any other mistake."
+    )
+    if read_options.truth is None:
+        if others := _other_truths(layout):
+            raise Question(f"{text} Which column is the truth?", "truth", [*others, truth.name])
+        raise InputError(
+            f"{text} Cutline evaluates classifiers. If these are classes all the same, say so "
+            f"with {option('truth', truth.name)}."
+        )
+    yield Note("looks-like-regression", text)
+
+
+def other_predictions(columns: Sequence[Column], layout: Layout) -> list[str]:
+    """The unused columns that hold the truth's classes, the likeliest first."""
+    truth = next((column for column in columns if column.name == layout.truth), None)
+    if truth is None:
+        return []
+    candidates = [column for column in layout.unused if column.shares_classes(truth)]
+    return [column.name for column in sorted(candidates, key=truth.agreement, reverse=True)]
+
+
+def _looks_like_count(column: Column) -> bool:
+    return column.title.has(COUNT) and column.title.is_only(_COUNT_WORDS) and column.is_count
+
+
+def _count_note(layout: Layout, name: str) -> Note:
+    """The note on an unused count. Where the rows look aggregated, it is a question instead."""
+    if _is_aggregated(layout, [c for c in layout.assignment.columns if c.name != name]):
+        raise Question(
+            f"Each combination occurs once, beside a number in {quoted(name)}. Does each row "
+            "stand for that many cases?",
+            "count",
+            (name, NONE),
+        )
+    return Note(
+        "count-not-applied",
+        f"Each row was counted once. If {quoted(name)} says how many cases a row stands for, "
+        f"use it as the count ({option('count', name)}).",
+    )
+
+
+def _is_aggregated(layout: Layout, columns: Sequence[Column]) -> bool:
+    """Whether the rows look like the output of a GROUP BY."""
+    if any(c.is_id and c.title.says_id for c in columns):
+        return False
+    unused = {column.name for column in layout.unused}
+    score = next((column for column in columns if column.name in layout.scores[:1]), None)
+    if score is not None:
+        do_scores_recur = len(score.labels.names) <= 0.75 * len(score.labels.codes)
+        if not (do_scores_recur and all(c.is_categorical for c in columns if c.name in unused)):
+            return False
+    return _are_unique_together(
+        [c for c in columns if c.name not in unused or (c.is_categorical and not c.is_unique)]
+    )
+
+
+def _are_unique_together(keys: Sequence[Column]) -> bool:
+    codes = np.stack([column.labels.codes for column in keys[:_MOST_KEYS]], axis=1)
+    return len(np.unique(codes, axis=0)) == len(codes)
+
+
+def _stands_out(name: str, names: Sequence[str], *, is_heading: bool) -> bool:
+    """Whether a label is a heading, a unit in brackets, or the one word among numbers."""
+    others = [other for other in names if other != name and other.lower() not in MISSING_WORDS]
+    is_unit = name[0] in "([" and not any(other[0] in "([" for other in others)
+    is_word_among_numbers = not is_number(name) and all(map(is_number, others))
+    return len(others) > 1 and (is_unit or is_heading or is_word_among_numbers)
+
+
+def _accuracy(predictions: Predictions, model: Model) -> float | None:
+    """The accuracy of the model's labels, its top score, or its probability cut at 0.5."""
     is_cut = model.predicted is None
     if is_cut and model.kind != "probability":
         return None
@@ -140,7 +187,7 @@ def _share_right(predictions: Predictions, model: Model) -> float | None:
 
 def _how_it_follows(layout: Layout, predictions: Predictions, model: Model) -> str | None:
     """How the truth comes out of the model's output in every row, if it does."""
-    if not layout.predicted and _share_right(predictions, model) == 1:
+    if not layout.predicted and _accuracy(predictions, model) == 1:
         return "cut at 0.5" if predictions.is_binary else "at its highest"
     # A good model may well put a handful of cases on top, and so may the best of several.
     is_telling = min(predictions.class_sizes) >= TELLING_ROWS // 2 and len(predictions.models) == 1
@@ -154,6 +201,7 @@ def _how_it_follows(layout: Layout, predictions: Predictions, model: Model) -> s
 
 
 def _doubt_the_truth(layout: Layout, predictions: Predictions) -> Iterator[Note]:
+    """Ask or warn if the truth is a function of a model's output, and so may be its answer."""
     (truth,) = layout.assignment.having("truth")
     if name_rank(truth) in (PLAIN, QUALIFIED) or sum(map(bool, predictions.class_sizes)) < 2:
         return
@@ -176,23 +224,32 @@ def _doubt_the_truth(layout: Layout, predictions: Predictions) -> Iterator[Note]
 
 def _ask_about_the_output(layout: Layout, predictions: Predictions) -> None:
     assignment = layout.assignment
-    used, (truth,) = assignment.having(*OUTPUTS), assignment.having("truth")
-    is_guess = any(assignment.decision(column).rule.note for column in used)
+    is_guess = any(assignment.decision(column).rule.note for column in assignment.having(*OUTPUTS))
     passed = {decision.column for decision in layout.passed_over}
     spare = [column for column in assignment.columns if column.name in passed]
     if len(predictions.models) > 1 or not (is_guess or spare):
         return
-    (model,) = predictions.models
-    right = _share_right(predictions, model)
     if not layout.scores:
-        if right == 0 or (right == 1 and is_guess):
-            finding = "is never right" if right == 0 else "is never wrong, like a copy of the truth"
-            answers = [*layout.predicted, *(c.name for c in spare if c.is_categorical)]
-            text = f"Which column holds the predicted class? {listed(layout.predicted)} {finding}."
-            raise Question(text, "predicted", answers)
-        return
-    if not predictions.is_binary or len(layout.scores) > 1:
-        return
+        _ask_about_the_labels(layout, predictions, spare, is_guess=is_guess)
+    elif predictions.is_binary and len(layout.scores) == 1:
+        _ask_about_the_score(layout, predictions, spare)
+
+
+def _ask_about_the_labels(
+    layout: Layout, predictions: Predictions, spare: Sequence[Column], *, is_guess: bool
+) -> None:
+    """Ask for another column if the predicted labels are never right, or guessed and perfect."""
+    accuracy = _accuracy(predictions, predictions.models[0])
+    if accuracy == 0 or (accuracy == 1 and is_guess):
+        finding = "is never right" if accuracy == 0 else "is never wrong, like a copy of the truth"
+        answers = [*layout.predicted, *(c.name for c in spare if c.is_categorical)]
+        text = f"Which column holds the predicted class? {listed(layout.predicted)} {finding}."
+        raise Question(text, "predicted", answers)
+
+
+def _ask_about_the_score(layout: Layout, predictions: Predictions, spare: Sequence[Column]) -> None:
+    """Ask for another column if the score may be no better than chance, and a spare one is."""
+    (model,), (truth,) = predictions.models, layout.assignment.having("truth")
     auc = binary_ranking(predictions, model).roc_auc
     better = [c.name for c in spare if c.is_fractional and association(c.numbers, truth).is_clear]
     if better and auc.low is not None and auc.low < 0.5 and model.predicted is None:
@@ -205,33 +262,8 @@ def _ask_about_the_output(layout: Layout, predictions: Predictions) -> None:
         )
 
 
-def check_regression(
-    columns: list[Column], layout: Layout, read_options: ReadOptions
-) -> Iterator[Note]:
-    """Ask first. Where the user named the truth, say it in a note."""
-    by_name = {column.name: column for column in columns}
-    truth = by_name.get(layout.truth or "")
-    if truth is None or layout.scores or layout.count or len(truth.classes) <= _MOST_GRADES:
-        return
-    if "class" in truth.title.words or not any(
-        _is_estimate(by_name[name], truth) for name in layout.predicted
-    ):
-        return
-    text = (
-        f"{quoted(truth.name)} looks like a regression's quantity, not classes: the predictions "
-        "are near it but seldom equal. As classes, a near miss counts like any other mistake."
-    )
-    if read_options.truth is None:
-        if others := other_truths(layout):
-            raise Question(f"{text} Which column is the truth?", "truth", [*others, truth.name])
-        raise InputError(
-            f"{text} Cutline evaluates classifiers. If these are classes all the same, say so "
-            f"with {option('truth', truth.name)}."
-        )
-    yield Note("looks-like-regression", text)
-
-
 def _is_estimate(predicted: Column, truth: Column) -> bool:
+    """Whether the predictions are seldom equal to the truth, but nearer to it than by chance."""
     rows = matrix([truth, predicted])
     misses = rows[rows[:, 0] != rows[:, 1]]
     if 3 * len(misses) <= 2 * len(rows):
@@ -241,17 +273,8 @@ def _is_estimate(predicted: Column, truth: Column) -> bool:
     return bool(np.abs(misses[:, 0] - misses[:, 1]).mean() < 0.7 * by_chance)
 
 
-def other_predictions(columns: Sequence[Column], layout: Layout) -> list[str]:
-    """Those that hold the truth's classes, the likeliest first."""
-    truth = next((column for column in columns if column.name == layout.truth), None)
-    if truth is None:
-        return []
-    found = [column for column in layout.unused if column.shares_classes(truth)]
-    return [column.name for column in sorted(found, key=truth.agreement, reverse=True)]
-
-
-def other_truths(layout: Layout) -> list[str]:
-    """Those whose classes a column that is named as an output holds too."""
+def _other_truths(layout: Layout) -> list[str]:
+    """The unused columns that share their classes with an unused column named as an output."""
     spare = layout.unused
     outputs = [column for column in spare if column.title.is_output]
     return [c.name for c in spare if c not in outputs and any(map(c.shares_classes, outputs))]

@@ -1,4 +1,4 @@
-"""Each subject's rows pooled to one case."""
+"""Pool each subject's rows to one case, by the mean or maximum of their scores, or by vote."""
 
 from dataclasses import dataclass, replace
 
@@ -21,7 +21,7 @@ from ..table.labels import MISSING
 
 @dataclass(frozen=True, eq=False)
 class Pools:
-    """Rows gathered by a key. The pools are numbered in the order of their first rows."""
+    """A group-by of rows on an integer key, numbered in the order of the pools' first rows."""
 
     of_row: Ints
     first: Ints
@@ -40,13 +40,14 @@ class Pools:
         of_row[order] = np.repeat(pool_of_key, np.diff(starts, append=len(order)))
         return cls(of_row, order[starts[key_of_pool]], order, starts, key_of_pool, count)
 
-    def first_odd(self, values: np.ndarray) -> tuple[int, int] | None:
-        """Two rows of one pool whose values differ."""
+    def first_conflict(self, values: np.ndarray) -> tuple[int, int] | None:
+        """The first two rows of one pool whose values differ, if any."""
         differs = values != values[self.first][self.of_row]
         row = int(differs.argmax())
         return (int(self.first[self.of_row[row]]), row) if differs[row] else None
 
     def pooled(self, values: Floats, how: Pooling) -> Floats:
+        """The mean or the maximum of each pool's values."""
         values, starts = values[self.order], self.starts
         highest: Floats = np.maximum.reduceat(values, starts)
         if how == "max":
@@ -60,8 +61,8 @@ class Pools:
 
 
 @dataclass(frozen=True, eq=False)
-class Pooled:
-    """What the cases were made from."""
+class PooledSubjects:
+    """The record of which rows were pooled into which subject's case, and how."""
 
     how: Pooling
     subjects: Subjects
@@ -78,9 +79,9 @@ class Pooled:
             "score for each class are pooled by vote, and weights by their mean.",
         )
 
-    def two_rows(self, odd: tuple[int, int], where: Where) -> tuple[str, str]:
+    def describe_conflict(self, rows: tuple[int, int], where: Where) -> tuple[str, str]:
         """The subject that these pooled rows belong to, and their places."""
-        first, other = self.rows[list(odd)].tolist()
+        first, other = self.rows[list(rows)].tolist()
         subjects = self.subjects
         name = f"{subjects.noun} {quoted(subjects.ids[first].as_py())}"
         return name, f"{where(first)} and {where(other)}"
@@ -88,17 +89,20 @@ class Pooled:
 
 def pool_subjects(
     rows: Predictions, subjects: Subjects, parts: Ints | None, how: Pooling, where: Where
-) -> tuple[Predictions, Pooled]:
-    """A case stands at its subject's first row. `parts` are those of every row of the table."""
+) -> tuple[Predictions, PooledSubjects]:
+    """Make one case of each subject in each part, at the position of its first row.
+
+    `parts` has a code for every row of the table.
+    """
     keys = subjects.codes
     if parts is not None:
         keys = Pools.of(keys.astype(np.int64) * (int(parts.max()) + 2) + parts + 1).of_row
     positions = rows.positions(np.arange(len(rows.truth)))
     pools = Pools.of(keys[positions], rows.sampling.count)
-    pooled = Pooled(how, subjects, keys, positions, pools)
-    if odd := pools.first_odd(rows.truth):
-        name, places = pooled.two_rows(odd, where)
-        one, other = (quoted(rows.classes[rows.truth[row]]) for row in odd)
+    pooled = PooledSubjects(how, subjects, keys, positions, pools)
+    if conflict := pools.first_conflict(rows.truth):
+        name, places = pooled.describe_conflict(conflict, where)
+        one, other = (quoted(rows.classes[rows.truth[row]]) for row in conflict)
         raise InputError(
             f"In {quoted(subjects.column)}, {name} has the truths {one} and {other} ({places}), "
             f"so it is not one case. Correct that, or leave out {option('per_subject')}."
@@ -119,7 +123,7 @@ def pool_subjects(
 
 
 def pooled_scores(model: Model, pools: Pools, how: Pooling) -> Model:
-    """Of a model with one score for two classes, or a score for each class."""
+    """Pool a model that has one score for two classes, or a score for each class."""
     assert model.scores is not None
     scores = pools.pooled(model.scores, how)
     if scores.ndim == 1:
@@ -132,17 +136,64 @@ def pooled_scores(model: Model, pools: Pools, how: Pooling) -> Model:
     return replace(model, scores=scores, predicted=labels, unrounded=None)
 
 
+def check_one_value(
+    grid: Grid, pooled: PooledSubjects, cases: Predictions, name: str, role: str
+) -> None:
+    """Refuse a group or cost column that differs between the rows of one of these cases."""
+    assert cases.source_rows is not None
+    members, first = _members(pooled, cases.source_rows)
+    differs = _differ(grid.column(name, pooled.rows[members]), first)
+    if differs.any():
+        at = int(differs.argmax())
+        subject, places = pooled.describe_conflict(
+            (int(members[first[at]]), int(members[at])), grid.where
+        )
+        raise InputError(
+            f"Column {quoted(name)} differs between the rows of {subject} ({places}), which "
+            f"{option('per_subject')} makes one case. Choose another column for {option(role)}, or "
+            f"leave out {option('per_subject')}."
+        )
+
+
+def pooled_rows(
+    grid: Grid, pooled: PooledSubjects, cases: Predictions, positions: Ints
+) -> pa.Table:
+    """A table row for each pooled case at these positions, with its pooled outputs.
+
+    Cells in which a subject's rows differ are empty. Rows that are no case come as saved.
+    """
+    assert cases.source_rows is not None
+    case = np.searchsorted(cases.source_rows, positions).clip(max=len(cases.truth) - 1)
+    if len(positions) == 0 or (cases.source_rows[case] != positions).any():
+        return grid.read(grid.columns, positions)
+    members, first = _members(pooled, positions)
+    saved = grid.read(grid.columns, pooled.rows[members])
+    leading = np.searchsorted(pooled.rows[members], positions)
+    shown = dict(zip(grid.columns, take_rows(saved, leading).columns, strict=True))
+    for name, values in zip(grid.columns, saved.columns, strict=True):
+        is_mixed = np.bincount(first, _differ(values, first))[leading] > 0
+        shown[name] = whole(shown[name]).take(pa.array(np.arange(len(leading)), mask=is_mixed))
+    added = {"rows pooled": pa.array(np.bincount(first)[leading])}
+    for model in [model.take(case) for model in cases.models]:
+        if model.scores is not None:
+            top = model.scores if model.scores.ndim == 1 else model.scores.max(1)
+            added[f"{model.name} ({pooled.how})"] = pa.array(top)
+        if model.scores is None or not cases.is_binary:
+            added[f"{model.name} (answer)"] = pa.array(cases.classes).take(predicted(model))
+    return pa.table(shown | added)
+
+
 def _pooled_output(rows: Predictions, model: Model, pools: Pools, how: Pooling) -> Model:
     if model.scores is None or (model.scores.ndim == 1 and not rows.is_binary):
         return _voted(model, pools, how, len(rows.classes))
-    found = pooled_scores(model, pools, how)
+    pooled = pooled_scores(model, pools, how)
     if rows.is_binary and implied_range(rows, model):  # keep the threshold that the labels imply
-        return replace(found, predicted=predicted(found, default_threshold(rows, model)))
-    return found
+        return replace(pooled, predicted=predicted(pooled, default_threshold(rows, model)))
+    return pooled
 
 
 def _voted(model: Model, pools: Pools, how: Pooling, classes: int) -> Model:
-    """Each row votes for its label, with its confidence if it has one."""
+    """Pool predicted labels by vote, weighted by their confidence if there is one."""
     labels, confidence = predicted(model), model.scores
     if classes == 2:
         share = pools.pooled(labels.astype(np.float64), how)
@@ -154,56 +205,24 @@ def _voted(model: Model, pools: Pools, how: Pooling, classes: int) -> Model:
             f"{option('per_subject', 'mean')}."
         )
     answers = Pools.of(pools.of_row * classes + labels, pools.count)
-    sure = None if confidence is None else answers.pooled(confidence, how)
-    votes = np.ones(len(answers.first)) if sure is None else sure.astype(np.float64)
+    pooled_confidence = None if confidence is None else answers.pooled(confidence, how)
+    votes = (
+        np.ones(len(answers.first))
+        if pooled_confidence is None
+        else pooled_confidence.astype(np.float64)
+    )
     if how == "mean":
         votes *= np.bincount(answers.of_row, pools.count)
     pool, label = pools.of_row[answers.first], labels[answers.first]
     order = np.lexsort((label, -votes, pool))
-    won = order[np.searchsorted(pool[order], np.arange(len(pools.first)))]
-    return replace(model, scores=take(sure, won), predicted=label[won], unrounded=None)
+    winners = order[np.searchsorted(pool[order], np.arange(len(pools.first)))]
+    return replace(
+        model, scores=take(pooled_confidence, winners), predicted=label[winners], unrounded=None
+    )
 
 
-def check_one_value(grid: Grid, pooled: Pooled, cases: Predictions, name: str, role: str) -> None:
-    """A group or a cost must be the same in all the rows of each of these cases."""
-    assert cases.source_rows is not None
-    members, first = _members(pooled, cases.source_rows)
-    differs = _differ(grid.column(name, pooled.rows[members]), first)
-    if differs.any():
-        at = int(differs.argmax())
-        subject, places = pooled.two_rows((int(members[first[at]]), int(members[at])), grid.where)
-        raise InputError(
-            f"Column {quoted(name)} differs between the rows of {subject} ({places}), which "
-            f"{option('per_subject')} makes one case. Choose another column for {option(role)}, or "
-            f"leave out {option('per_subject')}."
-        )
-
-
-def pooled_rows(grid: Grid, pooled: Pooled, cases: Predictions, positions: Ints) -> pa.Table:
-    """Cells in which a subject's rows differ are empty. Rows that are no case come as saved."""
-    assert cases.source_rows is not None
-    case = np.searchsorted(cases.source_rows, positions).clip(max=len(cases.truth) - 1)
-    if len(positions) == 0 or (cases.source_rows[case] != positions).any():
-        return grid.read(grid.columns, positions)
-    members, first = _members(pooled, positions)
-    saved = grid.read(grid.columns, pooled.rows[members])
-    own = np.searchsorted(pooled.rows[members], positions)
-    shown = dict(zip(grid.columns, take_rows(saved, own).columns, strict=True))
-    for name, values in zip(grid.columns, saved.columns, strict=True):
-        is_mixed = np.bincount(first, _differ(values, first))[own] > 0
-        shown[name] = whole(shown[name]).take(pa.array(np.arange(len(own)), mask=is_mixed))
-    added = {"rows pooled": pa.array(np.bincount(first)[own])}
-    for model in (each.take(case) for each in cases.models):
-        if model.scores is not None:
-            top = model.scores if model.scores.ndim == 1 else model.scores.max(1)
-            added[f"{model.name} ({pooled.how})"] = pa.array(top)
-        if model.scores is None or not cases.is_binary:
-            added[f"{model.name} (answer)"] = pa.array(cases.classes).take(predicted(model))
-    return pa.table(shown | added)
-
-
-def _members(pooled: Pooled, positions: Ints) -> tuple[Ints, Ints]:
-    """Which pooled rows make up the cases at these positions; and each one's first, among them."""
+def _members(pooled: PooledSubjects, positions: Ints) -> tuple[Ints, Ints]:
+    """The pooled rows of the cases at these positions, and the index of each one's first row."""
     firsts = pooled.pools.first[pooled.pools.of_row]
     members = np.flatnonzero(np.isin(pooled.rows[firsts], positions))
     return members, np.searchsorted(members, firsts[members])

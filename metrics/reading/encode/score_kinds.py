@@ -16,9 +16,9 @@ from ..table.columns import TELLING_ROWS, sum_to_one
 from ..table.grid import SAMPLE_ROWS
 from ..table.labels import MISSING, Labels
 from ..table.names import CONFIDENCE, LOGIT, PERCENT, PREDICTED, PROBABILITY, Name
-from .classes import Spare
+from .classes import SpareColumns
 from .score_transforms import from_log, from_percent
-from .usable_rows import Output, spread
+from .usable_rows import ModelOutput, strided_sample
 
 _LOG = re.compile(r"\b(?:log|ln) ?(2|10)? ?(?:p\b|prob|softmax|sigmoid|posterior|conf)")
 _GRADE = frozenset({"grade", "grades", "rating", "ratings", "points", "mark", "marks", "exam"})
@@ -37,51 +37,55 @@ class _Sample(NamedTuple):
     def mean(self, values: Floats | Mask) -> float:
         return float(np.average(values, weights=self.weights))
 
-    def bears_out(self, chance: Floats) -> bool:
+    def fits_prevalence(self, probabilities: Floats) -> bool:
         """Whether these probabilities come to about the rate of positives."""
         if self.is_positive is None or self.weights.sum() < TELLING_ROWS:
             return False
-        said, rate = self.mean(chance), self.mean(self.is_positive)
+        expected, rate = self.mean(probabilities), self.mean(self.is_positive)
         noise = min((self.weights.sum() * rate * (1 - rate)) ** -0.5, 0.5)
-        odds_ratio = said * (1 - rate) / ((1 - said) * rate) if 0 < said < 1 else math.inf
+        odds_ratio = (
+            expected * (1 - rate) / ((1 - expected) * rate) if 0 < expected < 1 else math.inf
+        )
         return bool(abs(math.log(odds_ratio)) <= 0.5 + noise)
 
 
-def with_scale(output: Output, truth: Labels, count: Floats | None, notes: list[Note]) -> Output:
-    """Percentages become probabilities. The other kinds stay as given, and only learn their 0.5."""
-    scores, labels, title = output.scores, output.predicted, Name.of(output.title)
-    assert scores is not None
-    some = scores[spread(len(scores))]
-    # A few values out of range, which the sample may miss, are left to `with_overshoot`.
-    if not ((some < 0) | (some > 1)).any():
-        return output
-    sample, name = _sample(scores, truth, count), quoted(output.name)
-    if len(sample.scores) == 0:
-        return output
-    if _is_percentage(title, sample, labels) and _mostly_within(scores, 0, 100):
-        text = f"{name} was read as a percentage"
-        why = "." if title.has(PROBABILITY) else f", since its mean fits the truth. {_AS_RAW}"
-        notes.append(Note("percentages", text + why))
-        return replace(output, scores=scores / 100, taken=(from_percent,))
-    base = _base_of_logarithm(title, sample)
-    if base is None or not _mostly_within(scores, -math.inf, 1e-6):
-        return output
-    even = math.log(0.5, base)
-    if labels is not None and base == math.e and sample.scores.min() >= even - 1e-4:
-        notes.append(Note("log-confidence", f"{name} was read as the logarithm of a confidence."))
-        return replace(output, scores=np.exp(scores.clip(max=0)), taken=(from_log,))
-    text = (
-        f"{name} was read as the logarithm of a probability, so {even:.4f}, the logarithm of 0.5, "
-        f"is its usual threshold. {_AS_RAW}"
-    )
-    notes.append(Note("log-probabilities", text))
-    return replace(output, even_odds=even)
+def with_kinds(
+    outputs: Sequence[ModelOutput],
+    truth: Labels,
+    count: Floats | None,
+    stated: ScoreKind | None,
+    spare: SpareColumns,
+    notes: list[Note],
+) -> list[ModelOutput]:
+    """Settle each output's kind of score: as `stated`, or else by its name and its values."""
+
+    def with_kind(output: ModelOutput) -> ModelOutput:
+        scores, labels, title = output.scores, output.predicted, Name.of(output.title)
+        if scores is None:
+            return output
+        if scores.ndim == 2:
+            is_named = title.has(LOGIT) and not sum_to_one(scores[:SAMPLE_ROWS])
+            return replace(output, is_logits=stated == "logits" or is_named or None)
+        if labels is None and stated == "confidence":
+            text = "A confidence needs the predicted label beside it. Which column holds that?"
+            raise Question(text, "predicted", spare())
+        if stated == "positive" or any(_are_numbered_models(output, other) for other in outputs):
+            output = replace(output, score_classes=())
+        if stated == "logits":
+            return replace(output, is_logits=True, is_confidence=False)
+        output = _with_scale(output, truth, count, notes)
+        assert output.scores is not None
+        if labels is None and stated is None:
+            _check_lone_confidence(output.name, title, output.scores, notes)
+        return replace(output, is_confidence=_is_confidence(title, output.scores, labels, stated))
+
+    return [with_kind(output) for output in outputs]
 
 
 def with_overshoot(
-    output: Output, truth: Labels, count: Floats | None, notes: list[Note]
-) -> Output:
-    """Of a raw score: a linear model's probability strays past 0 and 1, and is still cut at 0.5."""
+    output: ModelOutput, truth: Labels, count: Floats | None, notes: list[Note]
+) -> ModelOutput:
+    """Keep the threshold of 0.5 for a probability that strays past 0 or 1, as a linear one may."""
     scores = output.scores
     assert scores is not None
     if output.even_odds is not None or Name.of(output.title).has(_MARGIN):
@@ -99,76 +103,113 @@ def with_overshoot(
     return replace(output, even_odds=0.5)
 
 
+def _with_scale(
+    output: ModelOutput, truth: Labels, count: Floats | None, notes: list[Note]
+) -> ModelOutput:
+    """Rescale percentages and log-confidences. A log-probability only gets its `even_odds`."""
+    scores, labels, title = output.scores, output.predicted, Name.of(output.title)
+    assert scores is not None
+    sampled = scores[strided_sample(len(scores))]
+    # A few values out of range, which the sample may miss, are left to `with_overshoot`.
+    if not ((sampled < 0) | (sampled > 1)).any():
+        return output
+    sample, name = _sample(scores, truth, count), quoted(output.name)
+    if len(sample.scores) == 0:
+        return output
+    if _is_percentage(title, sample, labels) and _none_outside(scores, 0, 100):
+        text = f"{name} was read as a percentage"
+        why = "." if title.has(PROBABILITY) else f", since its mean fits the truth. {_AS_RAW}"
+        notes.append(Note("percentages", text + why))
+        return replace(output, scores=scores / 100, applied_steps=(from_percent,))
+    base = _base_of_logarithm(title, sample)
+    if base is None or not _none_outside(scores, -math.inf, 1e-6):
+        return output
+    even = math.log(0.5, base)
+    if labels is not None and base == math.e and sample.scores.min() >= even - 1e-4:
+        notes.append(Note("log-confidence", f"{name} was read as the logarithm of a confidence."))
+        return replace(output, scores=np.exp(scores.clip(max=0)), applied_steps=(from_log,))
+    text = (
+        f"{name} was read as the logarithm of a probability, so {even:.4f}, the logarithm of 0.5, "
+        f"is its usual threshold. {_AS_RAW}"
+    )
+    notes.append(Note("log-probabilities", text))
+    return replace(output, even_odds=even)
+
+
 def _sample(scores: Floats, truth: Labels, count: Floats | None) -> _Sample:
-    rows = spread(len(scores))
-    some, codes = scores[rows].astype(np.float64), truth.codes[rows]
-    weights = np.ones(len(some)) if count is None else count[rows].astype(np.float64)
-    is_known = (np.abs(some) < 1e100) & (codes != MISSING) & (weights > 0) & (weights < np.inf)
-    some, codes, weights = some[is_known], codes[is_known], weights[is_known]
+    rows = strided_sample(len(scores))
+    sampled, codes = scores[rows].astype(np.float64), truth.codes[rows]
+    weights = np.ones(len(sampled)) if count is None else count[rows].astype(np.float64)
+    is_known = (np.abs(sampled) < 1e100) & (codes != MISSING) & (weights > 0) & (weights < np.inf)
+    sampled, codes, weights = sampled[is_known], codes[is_known], weights[is_known]
     sizes = np.bincount(codes, weights, 2)
     two = np.argsort(sizes)[-2:]  # a third may be a word for "missing"
     if sizes[two[0]] == 0 or sizes[two].sum() < 0.9 * sizes.sum():
-        return _Sample(some, weights, None)
-    means = np.bincount(codes, some * weights)[two] / sizes[two]
-    return _Sample(some, weights, codes == two[means.argmax()])
-
-
-def _mostly_within(scores: Floats, low: float, high: float) -> bool:
-    return not ((scores < low) | (scores > high)).any()
+        return _Sample(sampled, weights, None)
+    means = np.bincount(codes, sampled * weights)[two] / sizes[two]
+    return _Sample(sampled, weights, codes == two[means.argmax()])
 
 
 def _is_percentage(title: Name, sample: _Sample, labels: Labels | None) -> bool:
-    """A probability from 0 to 100, and not a grade or a column with a few mistyped values."""
+    """Whether this is a probability from 0 to 100, and no grade or column with a few typos."""
     scores = sample.scores
     large = scores[scores > 1]
-    if len(large) == 0 or not _mostly_within(scores, 0, 100):
+    if len(large) == 0 or not _none_outside(scores, 0, 100):
         return False
-    is_named, is_mostly_large = title.has(PROBABILITY), len(large) > len(scores) / 2
-    if is_named and ("%" in title.text or title.has(PERCENT)):
+    if title.has(PROBABILITY):
+        return _is_named_percentage(title, sample, large, labels)
+    if len(large) < 2 or _is_rating(scores) or title.has(_GRADE | _MARGIN):
+        return False
+    return sample.fits_prevalence(scores / 100) and not _is_underconfident(sample)
+
+
+def _is_named_percentage(
+    title: Name, sample: _Sample, large: Floats, labels: Labels | None
+) -> bool:
+    """The same for a column that is named as a probability. `large` are its values over 1."""
+    scores = sample.scores
+    if "%" in title.text or title.has(PERCENT):
         return True
+    is_mostly_large = len(large) > len(scores) / 2
     is_confidence = labels is not None and len(labels.names) > 2
-    if is_named and is_mostly_large and (is_confidence or large.max() > 50):
+    if is_mostly_large and (is_confidence or large.max() > 50):
         return True
     if len(large) < 2 or _is_rating(scores):
         return False
-    if not is_named:
-        fits = not title.has(_GRADE | _MARGIN) and sample.bears_out(scores / 100)
-        return fits and not _is_too_timid(sample)
     # Percentages of a rare event run on past 1, whereas mistyped values stand far apart.
     runs_on = large.min() < 3 and np.count_nonzero(large > 1.5) >= max(3, len(scores) / 100)
-    return bool(is_mostly_large or runs_on or sample.bears_out(scores / 100))
+    return bool(is_mostly_large or runs_on or sample.fits_prevalence(scores / 100))
 
 
 def _is_rating(scores: Floats) -> bool:
-    """A few steps, or a short scale that is not bunched at 0 as a rare event's chances are."""
+    """Whether this is a scale of a few steps, or a short one that is not bunched at 0."""
     if (scores == scores.round()).all():
         return bool(scores.max() <= 20 or len(np.unique(scores)) <= _MOST_STEPS)
     return bool(scores.max() <= 10 and np.median(scores) > scores.max() / 4)
 
 
-def _is_too_timid(sample: _Sample) -> bool:
-    """Marks from 40 to 80 may average the pass rate, but a mark is worth far more than 1%."""
+def _is_underconfident(sample: _Sample) -> bool:
+    """Whether the calibration slope is over 2, as for exam marks that average the pass rate."""
     assert sample.is_positive is not None
     apart = sample.scores / 100 - sample.mean(sample.scores / 100)
     return sample.mean(apart * sample.is_positive) > 2 * sample.mean(apart**2)
 
 
 def _base_of_logarithm(title: Name, sample: _Sample) -> float | None:
+    """The base, if the scores are log-probabilities by their name or by their values."""
     scores = sample.scores
     if scores.max() > 1e-6:
         return None
     if named := _LOG.search(" ".join(title.words)):
         return float(named[1] or math.e)
     is_varied = np.ptp(scores) > 1 and (scores != scores.round()).any()
-    return (
-        math.e
-        if is_varied and not title.has(_MARGIN) and sample.bears_out(np.exp(scores))
-        else None
-    )
+    if is_varied and not title.has(_MARGIN) and sample.fits_prevalence(np.exp(scores)):
+        return math.e
+    return None
 
 
 def _is_near_probability(sample: _Sample) -> bool:
-    """Each class centres within 0 to 1, whereas a margin's negatives centre well below 0."""
+    """Whether each class centres within 0 to 1. A margin's negatives centre well below 0."""
     scores, is_positive = sample.scores, sample.is_positive
     if len(scores) == 0:
         return False
@@ -187,57 +228,17 @@ def _is_near_probability(sample: _Sample) -> bool:
             return False
     share = sample.mean(inside)
     is_plain = share >= 0.99 or (share >= 0.85 and scores.max() > 0.5)
-    return bool(is_plain or sample.bears_out(scores.clip(-0.5, 1.5)))
+    return bool(is_plain or sample.fits_prevalence(scores.clip(-0.5, 1.5)))
 
 
-def with_kinds(
-    outputs: Sequence[Output],
-    truth: Labels,
-    count: Floats | None,
-    stated: ScoreKind | None,
-    spare: Spare,
-    notes: list[Note],
-) -> list[Output]:
-    def with_kind(output: Output) -> Output:
-        scores, labels, title = output.scores, output.predicted, Name.of(output.title)
-        if scores is None:
-            return output
-        if scores.ndim == 2:
-            is_named = title.has(LOGIT) and not sum_to_one(scores[:SAMPLE_ROWS])
-            return replace(output, is_logits=stated == "logits" or is_named or None)
-        if labels is None and stated == "confidence":
-            text = "A confidence needs the predicted label beside it. Which column holds that?"
-            raise Question(text, "predicted", spare())
-        if stated == "positive" or any(_are_numbered_models(output, each) for each in outputs):
-            output = replace(output, score_classes=())
-        if stated == "logits":
-            return replace(output, is_logits=True, is_confidence=False)
-        output = with_scale(output, truth, count, notes)
-        assert output.scores is not None
-        if labels is None and stated is None:
-            _check_lone_confidence(output.name, title, output.scores, notes)
-        return replace(output, is_confidence=_is_confidence(title, output.scores, labels, stated))
-
-    return [with_kind(output) for output in outputs]
-
-
-def _lies_within(scores: Floats, low: float, high: float) -> bool:
-    """Missing values aside. Where it does not, the first rows nearly always tell."""
-    if (scores[:SAMPLE_ROWS] < low).any():
-        return False
-    return bool(np.fmin.reduce(scores, initial=high) >= low) and bool(
-        low <= np.fmax.reduce(scores, initial=-np.inf) <= high
-    )
-
-
-def _are_numbered_models(first: Output, second: Output) -> bool:
-    """score_1 and score_2 that rise together are two models, even beside the classes 1 and 2."""
+def _are_numbered_models(first: ModelOutput, second: ModelOutput) -> bool:
+    """Whether these, like score_1 and score_2, rise together and so are models, not classes."""
     a, b = first.scores, second.scores
     if a is None or b is None or b.ndim == 2 or first.title == second.title:
         return False
     if re.sub(r"\d+", "0", first.title) != re.sub(r"\d+", "0", second.title):
         return False
-    pairs = np.stack([a[spread(len(a))], b[spread(len(b))]], dtype=np.float64)
+    pairs = np.stack([a[strided_sample(len(a))], b[strided_sample(len(b))]], dtype=np.float64)
     pairs = pairs[:, (np.abs(pairs) < 1e100).all(axis=0)]
     return pairs.shape[1] < 2 or bool(np.cov(pairs)[0, 1] >= 0)
 
@@ -250,8 +251,8 @@ def _is_confidence(
         return stated == "confidence"
     if labels is None or len(labels.names) > 2:
         return None
-    some, codes = scores[spread(len(scores))], labels.codes[spread(len(scores))]
-    sides = [some[(codes == code) & np.isfinite(some)] for code in (0, 1)]
+    sampled, codes = scores[strided_sample(len(scores))], labels.codes[strided_sample(len(scores))]
+    sides = [sampled[(codes == code) & np.isfinite(sampled)] for code in (0, 1)]
     known = np.concatenate(sides)
     if not _lies_within(known, 0, 1):
         return None
@@ -272,6 +273,7 @@ def _is_confidence(
 
 
 def _check_lone_confidence(name: str, title: Name, scores: Floats, notes: list[Note]) -> None:
+    """Ask or warn about a score that is never under 0.5 and has no predicted label."""
     if len(scores) < TELLING_ROWS or not _lies_within(scores, 0.5, 1 + 1e-6):
         return
     if title.has(CONFIDENCE):
@@ -286,3 +288,12 @@ def _check_lone_confidence(name: str, title: Name, scores: Floats, notes: list[N
         f"that label's column ({option('predicted')})."
     )
     notes.append(Note("score-may-be-confidence", text))
+
+
+def _none_outside(scores: Floats, low: float, high: float) -> bool:
+    return not ((scores < low) | (scores > high)).any()
+
+
+def _lies_within(scores: Floats, low: float, high: float) -> bool:
+    """Whether there are scores, and all lie in this range. Missing values are skipped."""
+    return _none_outside(scores, low, high) and not np.isnan(scores).all()

@@ -13,21 +13,27 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ...core.messages import counted, quoted
 from ...core.option_names import option
-from ...core.predictions import Model, Predictions
+from ...core.predictions import Predictions
 from ...core.sweep import Bins, Ranges
 from ..encode.assemble import assemble
-from ..encode.diagnostics import advise, check_plausible, check_regression, other_predictions
+from ..encode.design_columns import DesignColumns, read_split, read_weights
+from ..encode.diagnostics import (
+    check_plausible,
+    check_regression,
+    other_predictions,
+    unused_column_notes,
+)
 from ..encode.extraction import Extracted, ModelSource
-from ..encode.score_transforms import ScoreTransform
-from ..encode.study_design import DesignColumns, apply_design, read_weights
-from ..encode.usable_rows import Output
+from ..encode.score_transforms import ScoreTransform, scores_of
+from ..encode.study_design import apply_design
+from ..encode.usable_rows import CountColumn, ModelOutput, of_rows
 from ..joins.stacked_models import model_names
 from ..roles import design_rules
 from ..roles.assignment import RoleAssignment
 from ..roles.layout import Layout
 from ..table.columns import profile
 from ..table.grid import Grid, MemoryGrid
-from ..table.label_columns import check_classes, read_labels
+from ..table.label_columns import read_labels
 from .binning import Top
 from .counted import needs_rows
 from .engine import Engine
@@ -37,7 +43,7 @@ _ROUNDING = 1e-12  # a variance under this share of the squared mean is none
 
 
 class CellGrid(MemoryGrid):
-    """The cells' keys, of which the first is the truth."""
+    """The cells' keys as a table, of which the first column is the truth."""
 
     def __init__(self, name: str, cells: Cells) -> None:
         super().__init__(name, cells.keys, 1)
@@ -51,25 +57,25 @@ class CellGrid(MemoryGrid):
 
 
 class Read(NamedTuple):
+    """The cells as predictions, with the table of their keys."""
+
     extracted: Extracted
     usable: Predictions  # of every part, and before any weights
     grid: Grid
 
 
 def read_cells(engine: Engine, layout: Layout, plan: Plan, cells: Cells) -> Read:
-    sample, read_options, (columns,) = (
-        layout.assignment.grid,
-        layout.assignment.read_options,
-        layout.models,
-    )
+    """Encode the cells as rows with counts, each at its least score."""
+    sample, read_options = layout.assignment.grid, layout.assignment.read_options
+    (columns,) = layout.models
     grid = CellGrid(engine.name, cells)
     labels = None if columns.predicted is None else read_labels(grid, columns.predicted)
     scores = cells["low"] if plan.score else None
     usable, (transform,) = assemble(
         read_labels(grid, plan.keys[0]),
-        [Output(columns.name, scores, labels, None, column=plan.score, where=grid.where)],
+        [ModelOutput(columns.name, scores, labels, None, column=plan.score, where=grid.where)],
         read_options,
-        (plan.count or "", cells["cases"]),
+        CountColumn(plan.count or "", cells["cases"]),
         grid.where,
         spare=lambda: other_predictions(profile(sample), layout),
     )
@@ -79,31 +85,29 @@ def read_cells(engine: Engine, layout: Layout, plan: Plan, cells: Cells) -> Read
                 "A confidence in one of many classes, or its logarithm,",
                 f"Judge the predicted labels alone ({option('no_score')}), or {engine.way_out}.",
             )
-        usable = with_bins(usable, transform, cells, plan.binning.scale.top)
+        usable = _with_bins(usable, transform, cells, plan.binning.scale.top)
 
-    parts = None if (split := _split(layout, grid)) is None else read_labels(grid, split)
-    if parts:
-        check_classes(parts, "split")
+    parts = read_split(grid, _split_column(layout, grid))
     weights = read_weights(sample, layout)
     weights = weights and weights._replace(values=cells["weight"])
     design = DesignColumns(parts, weights, count=cells["cases"].astype(np.float64))
-    found, study = apply_design(usable, design, read_options, grid.where)
+    reported, study = apply_design(usable, design, read_options, grid.where)
     notes = [
         *layout.notes,
-        *advise(sample, layout, read_options),
+        *unused_column_notes(sample, layout, read_options),
         *check_regression(profile(sample), layout, read_options),
         *check_plausible(layout, usable),
     ]
-    found = found.with_notes((*notes, *found.notes), found.rows_left_out)
+    reported = reported.with_notes((*notes, *reported.notes), reported.rows_left_out)
     # Among stacked models, the sample may hold another than the one that was counted.
     saved = ModelSource(
         columns, transform, None if read_options.model else model_names(layout, None)[0]
     )
-    return Read(Extracted(found, study, sample, None, (saved,)), usable, grid)
+    return Read(Extracted(reported, study, sample, None, (saved,)), usable, grid)
 
 
 def split_candidates(layout: Layout) -> list[str]:
-    """The same before and after one of them has been found to be the split."""
+    """The columns that may hold the split, including any that has been given that role."""
     assignment = layout.assignment
     if assignment.read_options.split:
         return [column.name for column in assignment.having("split")]
@@ -115,57 +119,45 @@ def split_candidates(layout: Layout) -> list[str]:
     ]
 
 
-def _split(layout: Layout, grid: Grid) -> str | None:
-    """The sample may have held only one part. The cells hold them all."""
-    if layout.only("split") is None and (names := split_candidates(layout)):
-        keys = MemoryGrid(grid.name, grid.read(names), 1)
-        assignment = RoleAssignment(
-            keys, replace(layout.assignment.read_options, weight=None, subject=None)
-        )
-        design_rules.RULES.run(assignment, assignment)
-        for found in assignment.having("split"):
-            own = next(column for column in layout.unused if column.name == found.name)
-            layout.assignment.decide(assignment.decision(found).rule, own)
-    return layout.only("split")
-
-
-def with_bins(
-    rows: Predictions, transform: ScoreTransform, cells: Cells, top: Top | None
-) -> Predictions:
-    """`rows` were read from the cells' least scores, which the recipe may have turned round."""
-    (least,), at = rows.models, rows.source_rows
-    greatest = transform.model(least.name, _of_rows(cells["high"], at), least.predicted)
-    ends = _scores(least), _scores(greatest)
-    ranges, joined = Ranges.covering(np.minimum(*ends), np.maximum(*ends))
-    model, blurred = replace(least, scores=ranges.low[joined]), ranges.wide
-    if least.unrounded is not None and greatest.unrounded is not None:
-        exact = least.unrounded, greatest.unrounded
-        ranked, joined = Ranges.covering(np.minimum(*exact), np.maximum(*exact))
-        model, blurred = replace(model, unrounded=ranked.low[joined]), ranked.wide
-    bins = Bins(ranges, blurred)
-    if least.kind == "probability" and top:
-        # Whether the saved number is the chance of the truth, and not that of the other class.
-        is_own = rows.is_positive == (ends[0] <= ends[1])
-        mean, square = (_of_rows(cells[name], at) for name in ("score", "score2"))
-        chance = np.exp(np.where(is_own, _of_rows(cells["up"], at), _of_rows(cells["down"], at)))
-        error = square / top**2 + is_own * (1 - 2 * mean / top)
-        # A mean lies between the ends. That mends its rounding, and makes a lone score's exact.
-        wide = [each.astype(np.float64) for each in ends]
-        chances = [np.where(rows.is_positive, each, 1 - each) for each in wide]
-        errors = [(rows.is_positive - each) ** 2 for each in wide]
-        bins = Bins(ranges, blurred, _between(chance, *chances), _between(error, *errors))
-    return replace(rows, models=(replace(model, bins=bins),))
+def with_spread(cells: Cells, plan: Plan) -> Cells:
+    """Split each cell whose weights or costs vary into two rows with its mean and variance."""
+    squares = {f"cost{at}": f"cost{at}_2" for at in range(len(plan.costs))}
+    squares |= {"weight": "weight2"} if plan.weight else {}
+    if not squares:
+        return cells
+    cases = cells["cases"]
+    with np.errstate(all="ignore"):  # missing and faulty values are for the reader to tell of
+        variances = {name: _variance(cells[name], cells[of]) for name, of in squares.items()}
+        if plan.weight:
+            variances["weight"][~(cells["weight"] > 0)] = 0
+        relative = np.fmax.reduce([v / cells[name] ** 2 for name, v in variances.items()])
+        varied = np.flatnonzero((relative > 0) & (cases > 1))
+        # Few enough are above the mean that those below it keep its sign.
+        above = np.floor(cases[varied] / (1 + relative[varied]) / 2).clip(min=1)
+    spread = cells.take(np.append(np.arange(len(cases)), varied))
+    upper = slice(len(cases), None)
+    spread["cases"][varied], spread["cases"][upper] = cases[varied] - above, above
+    spread["rows"][upper] = 0
+    odds = above / (cases[varied] - above)
+    for name in reversed(squares):  # the weight first, since costs are means by weight
+        values, deviation = spread[name], np.sqrt(variances[name][varied])
+        values[varied] -= deviation * np.sqrt(odds)
+        values[upper] += deviation / np.sqrt(odds)
+        if name == "weight":
+            values[varied] = np.maximum(values[varied], values[upper] * 1e-16)
+            odds = odds * values[upper] / values[varied]
+    return spread
 
 
 def saved_cuts(
     rows: Predictions, transform: ScoreTransform, cells: Cells, thresholds: Iterable[float]
 ) -> list[float]:
-    """For the thresholds that fall inside a cell: the saved scores at which a flag changes."""
+    """The saved scores at which a flag changes, by bisection, for thresholds inside a cell."""
     (model,), cuts = rows.models, list[float]()
-    low, high = (_of_rows(cells[name], rows.source_rows) for name in ("low", "high"))
+    low, high = (of_rows(cells[name], rows) for name in ("low", "high"))
 
     def flags(saved: Floats, labels: Ints | None, threshold: float) -> np.ndarray:
-        scores = _scores(transform.model(model.name, saved, labels))
+        scores = scores_of(transform.model(model.name, saved, labels))
         return scores >= scores.dtype.type(threshold)
 
     for threshold in thresholds:
@@ -183,46 +175,55 @@ def saved_cuts(
     return cuts
 
 
+def _split_column(layout: Layout, grid: Grid) -> str | None:
+    """Find the split among the cells, which hold every part. The sample may hold only one."""
+    if layout.only("split") is None and (names := split_candidates(layout)):
+        keys = MemoryGrid(grid.name, grid.read(names), 1)
+        assignment = RoleAssignment(
+            keys, replace(layout.assignment.read_options, weight=None, subject=None)
+        )
+        design_rules.RULES.run(assignment, assignment)
+        for split in assignment.having("split"):
+            sampled = next(column for column in layout.unused if column.name == split.name)
+            layout.assignment.decide(assignment.decision(split).rule, sampled)
+    return layout.only("split")
+
+
+def _with_bins(
+    rows: Predictions, transform: ScoreTransform, cells: Cells, top: Top | None
+) -> Predictions:
+    """Give the model each cell's range of scores, and its exact log loss and Brier terms.
+
+    `rows` were read from the cells' least scores, which the transform may have reversed.
+    """
+    (least,) = rows.models
+    greatest = transform.model(least.name, of_rows(cells["high"], rows), least.predicted)
+    ends = scores_of(least), scores_of(greatest)
+    ranges, joined = Ranges.covering(np.minimum(*ends), np.maximum(*ends))
+    model, blurred = replace(least, scores=ranges.low[joined]), ranges.wide
+    if least.unrounded is not None and greatest.unrounded is not None:
+        exact = least.unrounded, greatest.unrounded
+        ranked, joined = Ranges.covering(np.minimum(*exact), np.maximum(*exact))
+        model, blurred = replace(model, unrounded=ranked.low[joined]), ranked.wide
+    bins = Bins(ranges, blurred)
+    if least.kind == "probability" and top:
+        # Whether the saved number is the probability of the truth, and not of the other class.
+        is_of_truth = rows.is_positive == (ends[0] <= ends[1])
+        mean, square = (of_rows(cells[name], rows) for name in ("score", "score2"))
+        likelihood = np.exp(
+            np.where(is_of_truth, of_rows(cells["up"], rows), of_rows(cells["down"], rows))
+        )
+        error = square / top**2 + is_of_truth * (1 - 2 * mean / top)
+        # A mean lies between the ends. That mends its rounding, and makes a lone score's exact.
+        wide = [each.astype(np.float64) for each in ends]
+        likelihoods = [np.where(rows.is_positive, each, 1 - each) for each in wide]
+        errors = [(rows.is_positive - each) ** 2 for each in wide]
+        bins = Bins(ranges, blurred, _between(likelihood, *likelihoods), _between(error, *errors))
+    return replace(rows, models=(replace(model, bins=bins),))
+
+
 def _between(values: Floats, one: Floats, other: Floats) -> Floats:
     return np.asarray(values.clip(np.minimum(one, other), np.maximum(one, other)))
-
-
-def _of_rows(values: Floats, rows: Ints | None) -> Floats:
-    return values if rows is None else values[rows]
-
-
-def _scores(model: Model) -> Floats:
-    assert model.scores is not None
-    return model.scores
-
-
-def with_spread(cells: Cells, plan: Plan) -> Cells:
-    squares = {f"cost{at}": f"cost{at}_2" for at in range(len(plan.costs))}
-    squares |= {"weight": "weight2"} if plan.weight else {}
-    if not squares:
-        return cells
-    cases = cells["cases"]
-    with np.errstate(all="ignore"):  # missing and faulty values are for the reader to tell of
-        variances = {name: _variance(cells[name], cells[of]) for name, of in squares.items()}
-        if plan.weight:
-            variances["weight"][~(cells["weight"] > 0)] = 0
-        relative = np.fmax.reduce([v / cells[name] ** 2 for name, v in variances.items()])
-        varied = np.flatnonzero((relative > 0) & (cases > 1))
-        # Few enough are above the mean that those below it keep its sign.
-        above = np.floor(cases[varied] / (1 + relative[varied]) / 2).clip(min=1)
-    found = cells.take(np.append(np.arange(len(cases)), varied))
-    upper = slice(len(cases), None)
-    found["cases"][varied], found["cases"][upper] = cases[varied] - above, above
-    found["rows"][upper] = 0
-    odds = above / (cases[varied] - above)
-    for name in reversed(squares):  # the weight first, since costs are means by weight
-        values, deviation = found[name], np.sqrt(variances[name][varied])
-        values[varied] -= deviation * np.sqrt(odds)
-        values[upper] += deviation / np.sqrt(odds)
-        if name == "weight":
-            values[varied] = np.maximum(values[varied], values[upper] * 1e-16)
-            odds = odds * values[upper] / values[varied]
-    return found
 
 
 def _variance(mean: Floats, square: Floats) -> Floats:

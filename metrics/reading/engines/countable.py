@@ -23,6 +23,7 @@ _ONE_MODEL = "Counts lose which case is which, so models cannot be paired."
 
 
 def check_layout(engine: Engine, layout: Layout) -> None:
+    """Refuse a layout that needs the rows: several labels, models or scores, or subjects."""
     or_else = f"or {engine.way_out}."
     read_options = layout.assignment.read_options
     if layout.labels or read_options.label or layout.truth is None:
@@ -52,6 +53,7 @@ def check_layout(engine: Engine, layout: Layout) -> None:
 
 
 def check_ids(engine: Engine, layout: Layout, rows: int) -> None:
+    """Ask before rows are taken as independent, if an id column has repeated values."""
     if layout.assignment.read_options.subject is not None:
         return
     sample = layout.assignment.grid
@@ -70,7 +72,40 @@ def check_ids(engine: Engine, layout: Layout, rows: int) -> None:
         )
 
 
+def model_column(layout: Layout) -> str | None:
+    """The column that tells stacked models apart, if any."""
+    read_options = layout.assignment.read_options
+    if read_options.model == (POOLED,) or read_options.model_column == NONE:
+        return None
+    if read_options.model_column:
+        columns = find_columns(layout.assignment.columns, read_options.model_column, "model_column")
+        return columns[0].name
+    name = next((column.name for column in layout.unused if surely_names_models(column)), None)
+    if read_options.model and name is None:
+        raise InputError(
+            f"{option('model')} needs a column that names the models. Give "
+            f"{option('model_column')}."
+        )
+    return name
+
+
+def of_one_model(cells: Cells, column: str, wanted: tuple[str, ...] | None) -> Cells:
+    """The cells of the wanted model. Asks which one, if the column names several."""
+    models = read_labels(MemoryGrid("", cells.keys, 1), column)
+    if not wanted and len(models.names) < 2:
+        return cells
+    if not wanted or len(wanted) > 1 or class_name(wanted[0]) not in models.names:
+        raise Question(
+            f"Column {quoted(column)} names the models {listed(models.names)}. {_ONE_MODEL} Which "
+            "one do you want to see?",
+            "model",
+            (*models.names, POOLED),
+        )
+    return cells.take(np.flatnonzero(models.codes == models.names.index(class_name(wanted[0]))))
+
+
 def _recurs(engine: Engine, column: Column, rows: int) -> bool:
+    """Whether any id occurs twice. In a large table, only a slice of the ids is checked."""
     ids, one = nw.col("id"), column.values.drop_null()[:1].to_pylist()
     frame = engine.frame.select(id=engine.column(column.name))
     if pa.types.is_floating(column.values.type):
@@ -86,35 +121,3 @@ def _recurs(engine: Engine, column: Column, rows: int) -> bool:
             frame = frame.filter(ids.str.ends_with(str(one[0])[-2:]))
     sizes = frame.filter(~ids.is_null()).group_by("id").agg(nw.len().alias("n"))
     return bool(engine.run(sizes.filter(nw.col("n") > 1).head(1)).num_rows)
-
-
-def model_column(layout: Layout) -> str | None:
-    """The one that tells stacked models apart."""
-    read_options = layout.assignment.read_options
-    if read_options.model == (POOLED,) or read_options.model_column == NONE:
-        return None
-    if read_options.model_column:
-        return find_columns(layout.assignment.columns, read_options.model_column, "model_column")[
-            0
-        ].name
-    found = next((column.name for column in layout.unused if surely_names_models(column)), None)
-    if read_options.model and found is None:
-        raise InputError(
-            f"{option('model')} needs a column that names the models. Give "
-            f"{option('model_column')}."
-        )
-    return found
-
-
-def of_one_model(cells: Cells, column: str, wanted: tuple[str, ...] | None) -> Cells:
-    models = read_labels(MemoryGrid("", cells.keys, 1), column)
-    if not wanted and len(models.names) < 2:
-        return cells
-    if not wanted or len(wanted) > 1 or class_name(wanted[0]) not in models.names:
-        raise Question(
-            f"Column {quoted(column)} names the models {listed(models.names)}. {_ONE_MODEL} Which "
-            "one do you want to see?",
-            "model",
-            (*models.names, POOLED),
-        )
-    return cells.take(np.flatnonzero(models.codes == models.names.index(class_name(wanted[0]))))

@@ -11,7 +11,7 @@ import pyarrow as pa
 from ...core.messages import FileChangedError, InputError, quoted
 from ..dataset import FileRecord, Needs, Source, load
 from ..derived.groupings import grouping, range_edges
-from ..encode.splits import in_one_spelling
+from ..encode.design_columns import in_one_spelling
 from ..options import ReadOptions
 from ..roles.guessing import find_layout
 from ..roles.layout import Layout
@@ -25,7 +25,6 @@ from .engine import Engine
 from .query import Plan, State, count_cells, key_of
 
 KEPT_GROUPINGS = 4
-
 MOST_CELLS = 3_000_000
 MOST_VALUES = 20_000
 _MANY_SAMPLED = 100  # different numbers, from which they are counted in ranges
@@ -33,11 +32,15 @@ _MANY_SAMPLED = 100  # different numbers, from which they are counted in ranges
 
 @dataclass
 class _Reading:
+    """A layout, and the latest counts that were made for it."""
+
     layout: Layout
     latest: dict[str | None, Count] = field(default_factory=dict)  # by the column grouped by
 
 
 class EngineTable(CountingTable):
+    """A table that has its engine count the rows, and keeps the counts for reuse."""
+
     def __init__(self, engine: Engine, record: FileRecord | None = None) -> None:
         self._engine, self._states = engine, dict[Hashable, State]()
         self._lock = RLock()  # visitors share the table, and a connection serves one at a time
@@ -61,6 +64,7 @@ class EngineTable(CountingTable):
         return _Reading(layout)
 
     def _meeting(self, reading: _Reading, needs: Needs, progress: Progress) -> Count:
+        """Counts that meet these needs: the latest if they do, and else new ones."""
         engine, latest = self._engine, reading.latest
         if (last := latest.get(needs.column)) and last.dataset.meets(needs):
             return last
@@ -73,32 +77,33 @@ class EngineTable(CountingTable):
             plan = first_plan(engine, reading.layout)
         else:
             whole = self._meeting(reading, Needs(), progress)
-            plan = by_column(engine, whole.plan, whole.dataset, whole.rows, needs.column)
-        found = count(self, engine, reading.layout, plan, needs, progress)
-        self._check_state(found, plan)
+            plan = _plan_by_column(engine, whole.plan, whole.dataset, whole.rows, needs.column)
+        result = count(self, engine, reading.layout, plan, needs, progress)
+        self._check_state(result, plan)
         if not latest:
-            check_ids(engine, reading.layout, found.rows)
-        latest[needs.column] = found
+            check_ids(engine, reading.layout, result.rows)
+        latest[needs.column] = result
         for column in [each for each in latest if each is not None][:-KEPT_GROUPINGS]:
             del latest[column]
-        return found
+        return result
 
-    def _check_state(self, found: Count, plan: Plan) -> None:
-        if found.rows < self._engine.sample.num_rows:
+    def _check_state(self, result: Count, plan: Plan) -> None:
+        """Refuse counts of a source that has changed since it was first counted."""
+        if result.rows < self._engine.sample.num_rows:
             raise InputError(
                 f"{quoted(self.name)} gave fewer rows when it was read again. Save it as a table."
             )
-        columns = found.state.keys, plan.score, plan.count, plan.weight
-        if not self._states.setdefault(columns, found.state).matches(found.state):
+        columns = result.state.keys, plan.score, plan.count, plan.weight
+        if not self._states.setdefault(columns, result.state).matches(result.state):
             raise FileChangedError(self.name)
 
     def _sha256(self) -> str:
-        """Of the first count's totals, since the rows never pass through here."""
+        """A digest of the first count's totals, since the rows never pass through here."""
         return next(iter(self._states.values())).sha256
 
 
-def by_column(engine: Engine, plan: Plan, whole: Counted, rows: int, column: str) -> Plan:
-    """`plan` is the one that gave `whole`."""
+def _plan_by_column(engine: Engine, plan: Plan, whole: Counted, rows: int, column: str) -> Plan:
+    """Extend `plan`, which gave `whole`, to group by a column, with coarser bins if need be."""
     if column in plan.keys:
         return plan
     edges = _edges(engine, plan, whole, column)
@@ -114,17 +119,17 @@ def _distinct_values(engine: Engine, column: str) -> int:
     if pa.types.is_nested(engine.sample[column].type):
         grouping(column, engine.sample[column], None)  # which says why not
     values = engine.frame.select(value=key_of(engine, column)).group_by("value").agg(nw.len())
-    found = engine.run(values.head(MOST_VALUES + 1)).num_rows
-    if found > MOST_VALUES:
+    distinct = engine.run(values.head(MOST_VALUES + 1)).num_rows
+    if distinct > MOST_VALUES:
         raise InputError(
             f"Column {quoted(column)} has over {MOST_VALUES:,} different values, too many to count "
             f"by. Make fewer groups of them in {engine.title}, or {engine.way_out}."
         )
-    return int(found)
+    return int(distinct)
 
 
 def _edges(engine: Engine, plan: Plan, whole: Counted, column: str) -> tuple[float, ...]:
-    """Of a measurement's ranges, from a histogram of the part that is reported on."""
+    """The edges of a measurement's ranges, from a histogram of the part that is reported on."""
     values, sampled = engine.sample[column], whole.sampled(column, "by")
     is_number = pa.types.is_floating(values.type) or pa.types.is_integer(values.type)
     if not (is_number or pa.types.is_decimal(values.type)):

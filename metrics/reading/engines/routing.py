@@ -18,11 +18,14 @@ _USUAL_MEMORY = 8 << 30
 
 
 class Lazy(Protocol):
+    """A lazy frame of DuckDB, Polars, Ibis or Spark."""
+
     @property
     def columns(self) -> Any: ...
 
 
 def is_lazy(given: object) -> bool:
+    """Whether this is a `Lazy` frame, told without importing its library."""
     kind = type(given)
     library = kind.__module__.partition(".")[0]
     return (library in _ALWAYS_LAZY or kind.__name__ == "LazyFrame") and hasattr(kind, "columns")
@@ -45,7 +48,7 @@ def open_table(
     route, table = _route(), load(sources, progress, encoding)
     if route == "memory" or (grid := table.only_grid) is None:
         return table
-    if route == "auto" and grid.length * BYTES_A_ROW <= memory() / 2:
+    if route == "auto" and grid.length * BYTES_A_ROW <= total_memory() / 2:
         return table
     from ..formats.parquet import ParquetGrid
 
@@ -58,15 +61,15 @@ def open_table(
     return EngineTable(in_duckdb(grid, why), table.files[0])
 
 
-def memory() -> int:
+def total_memory() -> int:
     """The machine's bytes, or the container's if those are fewer."""
-    found = _USUAL_MEMORY
+    size = _USUAL_MEMORY
     with suppress(AttributeError, ValueError):  # Windows has no sysconf
-        found = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+        size = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     for limit in ("memory.max", "memory/memory.limit_in_bytes"):
         with suppress(OSError, ValueError):
-            found = min(found, int(Path("/sys/fs/cgroup", limit).read_text()))
-    return found
+            size = min(size, int(Path("/sys/fs/cgroup", limit).read_text()))
+    return size
 
 
 def _route() -> str:

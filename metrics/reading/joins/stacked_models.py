@@ -297,7 +297,7 @@ def _ask_about_crossing(grid: Grid, ids: Column, free: Sequence[Column], truth: 
         return
     for column in filter(_may_cross_cases, free):
         parts = _read_parts(grid, column, truth)
-        if len(parts.names) > MAX_MODELS or min(parts.sizes()) < TELLING_ROWS // 2:
+        if len(parts.names) > MAX_MODELS or min(parts.sizes(), default=0) < TELLING_ROWS // 2:
             continue
         rows = _rows_by_model(parts, None)
         stack = _by_id(grid, [[ids.name]], column.name, rows)
