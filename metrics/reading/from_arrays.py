@@ -279,7 +279,9 @@ def _design_columns(weight: Any, subject: Any, split: Any, rows: int) -> DesignC
 
     parts, subjects = None, None
     if split is not None:
-        parts = as_labels(as_arrow(split, "split", rows), title(split, "split"), "split")
+        parts = as_labels(split, title(split, "split"), "split")
+        if len(parts.codes) != rows:
+            raise InputError(f"'split' has {len(parts.codes):,} rows, but the truth has {rows:,}.")
         check_classes(parts, "split")
     if subject is not None:
         name = title(subject, "subject")

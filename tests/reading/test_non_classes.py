@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import accuracy_score, roc_auc_score
 
-from metrics import InputError, Question, evaluate
+from metrics import InputError, Question, evaluate, report
 from metrics.analysis import analyse
 from metrics.analysis.from_options import request_from
 from metrics.reading.dataset import Source, load
@@ -141,3 +141,10 @@ def test_rows_that_are_left_out_still_get_decisions(two):
     table = load([Source("p.csv", frame.to_csv(index=False).encode())])
     flags = analyse(table, request_from({})).decisions()["flagged"]
     assert flags.to_pylist() == two.label.tolist()
+
+
+def test_a_column_of_ids_is_refused_though_its_values_look_like_abstentions():
+    ids = -np.arange(9_000)
+    frame = pd.DataFrame({"y_true": ids % 2, "y_pred": ids})
+    with pytest.raises(InputError, match="the limit for classes"):
+        report(frame, truth="y_true", predicted="y_pred")

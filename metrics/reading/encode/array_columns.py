@@ -10,13 +10,10 @@ import pyarrow as pa
 
 from ...core.arrays import Floats
 from ...core.messages import InputError, quoted
-from ...core.predictions import MAX_CLASSES
 from ..formats.frames import as_text
 from ..table.buffers import whole
-from ..table.label_columns import check_classes, encode_parts
+from ..table.label_columns import MOST_SPELLINGS, check_classes, encode_parts
 from ..table.labels import Labels
-
-_MOST_NAMES = 4 * MAX_CLASSES  # past this, encoding stops early and the codes mean nothing
 
 
 def as_labels(values: Any, column: str, role: str) -> Labels:
@@ -25,7 +22,7 @@ def as_labels(values: Any, column: str, role: str) -> Labels:
         labels = _encoded(_as_vector(values, column), column)
     except pa.ArrowNotImplementedError:  # Arrow cannot hash intervals, among others
         labels = _factorized(np.asarray(values, dtype=object), column)
-    if len(labels.names) > _MOST_NAMES:
+    if labels.is_cut_short:
         check_classes(labels, role)
     return labels
 
@@ -111,8 +108,8 @@ def _factorized(objects: np.ndarray, column: str) -> Labels:
     import pandas as pd  # slow to import, and only Python objects need it
 
     codes, distinct = pd.factorize(_as_vector(objects, column))
-    if len(distinct) > _MOST_NAMES:
-        return Labels(column, codes, tuple(map(str, distinct[: _MOST_NAMES + 1])))
+    if len(distinct) > MOST_SPELLINGS:
+        return Labels(column, codes, tuple(map(str, distinct[:MOST_SPELLINGS])), is_cut_short=True)
     return Labels.of(column, codes, distinct.tolist())
 
 

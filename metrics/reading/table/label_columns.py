@@ -18,7 +18,7 @@ from .grid import Grid, Progress, no_progress
 from .labels import MISSING, Labels, class_name, is_number, loose, natural_order
 
 # Several spellings may stand for one class.
-_MOST_SPELLINGS = 4 * MAX_CLASSES
+MOST_SPELLINGS = 4 * MAX_CLASSES
 
 _AMOUNT = re.compile(r"-?(\d+,\d+|\d+(,\d{3})*(\.\d+)?)")  # its commas list nothing
 
@@ -52,12 +52,12 @@ def encode_parts(
         is_plain = not (pa.types.is_null(part.type) or pa.types.is_float16(part.type))
         encoded = (part if is_plain else part.cast(pa.float32())).dictionary_encode()
         lookup: list[int] = []
-        for piece in chunks(len(encoded.dictionary), _MOST_SPELLINGS + 1):
+        for piece in chunks(len(encoded.dictionary), MOST_SPELLINGS + 1):
             values = encoded.dictionary[piece].to_pylist()
             lookup += [known.setdefault(v if v == v else None, len(known)) for v in values]
-            if len(known) > _MOST_SPELLINGS and not is_listed:
+            if len(known) > MOST_SPELLINGS and not is_listed:
                 if not _has_few_labels(map(str, known)):
-                    return Labels(column, codes, tuple(map(str, known)))
+                    return Labels(column, codes, tuple(map(str, known)), is_cut_short=True)
                 is_listed = True
         if len(known) > np.iinfo(codes.dtype).max:
             codes = codes.astype(np.int32 if is_listed else np.int16)
@@ -73,7 +73,7 @@ def check_classes(labels: Labels, role: str) -> None:
     remedy = (
         f"An id or a regression column may have been picked; choose another with {option(role)}."
     )
-    if len(labels.names) > MAX_CLASSES:
+    if labels.is_cut_short or len(labels.names) > MAX_CLASSES:
         raise InputError(
             f"Column {quoted(labels.column)} has more than {MAX_CLASSES:,} different values, "
             f"the limit for classes. {remedy}"

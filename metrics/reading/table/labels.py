@@ -72,6 +72,7 @@ class Labels:
     codes: Ints  # indexes into `names`, or MISSING
     names: tuple[str, ...]
     read_as: dict[str, str] = field(default_factory=dict)  # what each saved name has become
+    is_cut_short: bool = False  # by too many names, and then the codes mean nothing
 
     @classmethod
     def of(cls, column: str, codes: Ints, values: Iterable[object]) -> "Labels":
@@ -112,8 +113,10 @@ class Labels:
         lookup = [place.get(name, MISSING) for name in names]
         dtype: np.dtype[np.integer] = np.dtype(np.int8 if len(classes) < 128 else np.int32)
         if lookup == list(range(len(lookup))):
-            return Labels(self.column, self.codes.astype(dtype, copy=False), classes)
-        return Labels(self.column, np.array([*lookup, MISSING], dtype)[self.codes], classes)
+            codes = self.codes.astype(dtype, copy=False)
+        else:
+            codes = np.array([*lookup, MISSING], dtype)[self.codes]
+        return Labels(self.column, codes, classes, is_cut_short=self.is_cut_short)
 
 
 def class_name(value: object) -> str:
