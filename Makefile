@@ -3,14 +3,20 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 JS_TOOLS := .ci/js
 
-.PHONY: run test lint lint-js format-js bench bench-billion bench-coverage bench-large bench-spark samples
+.PHONY: run test test-quick lint lint-js format-js bench bench-billion bench-coverage bench-large bench-spark samples
 
 run: $(VENV)/.has-run
 	$(BIN)/streamlit run app.py
 
 test: $(VENV)/.has-test
-	$(BIN)/python -m tests.browser.provide
+	$(BIN)/python -m tests.provide
 	$(BIN)/pytest -n 2 --dist loadfile
+
+# Without what starts a browser, a server, an engine or a process, and the long simulations.
+SLOW := browser pages engines cli/test_streams.py core/test_coverage.py core/test_multilabel_averages.py
+
+test-quick: $(VENV)/.has-test
+	$(BIN)/pytest -q -n 2 --dist loadfile $(addprefix --ignore tests/,$(SLOW))
 
 lint: $(VENV)/.has-test $(VENV)/.has-lint lint-js
 	$(BIN)/ruff check .
@@ -22,7 +28,7 @@ lint-js format-js: %-js: $(JS_TOOLS)/node_modules/.installed
 	npm --prefix $(JS_TOOLS) run --silent $*
 
 bench: $(VENV)/.has-test $(VENV)/.has-bench
-	$(BIN)/python -m tests.browser.provide
+	$(BIN)/python -m tests.provide
 	$(BIN)/python -m benchmarks $(ONLY)
 
 bench-billion: $(VENV)/.has-test

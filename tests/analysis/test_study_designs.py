@@ -199,3 +199,12 @@ def test_rows_in_no_known_part_are_named(report, write):
     (text,) = [note["text"] for note in found["notes"] if note["code"] == "part-unknown"]
     assert found["rows"] == 20
     assert text.startswith("Not used: 3 rows whose 'stage' is 'tset' or empty")
+
+
+@pytest.mark.parametrize(
+    "wrap", [pd.Categorical, pd.DataFrame, lambda x: pd.cut((x == "test") * 1, 2)]
+)
+def test_a_split_may_be_any_column_of_labels(scans, wrap):
+    split = wrap(scans["split"].to_numpy())
+    found = metrics.evaluate(scans["y"], scans["y"] * 0.5, split=split, report_on="all")
+    assert (found.rows, found.design.split) == (900, "split")

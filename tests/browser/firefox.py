@@ -7,7 +7,7 @@ from unittest.mock import patch
 from marionette_driver import By, Wait
 from marionette_driver.marionette import Marionette
 
-from .programs import need
+from tests.programs import need
 
 PATIENCE_SECONDS = 60
 # The client itself turns off telemetry, updates, studies, remote settings and the captive portal check.

@@ -5,7 +5,7 @@ import subprocess
 import time
 from contextlib import contextmanager
 
-from .programs import need
+from tests.programs import need
 
 # One process, so that it stays the user who can read the test's folder.
 _CONFIG = """daemon off;

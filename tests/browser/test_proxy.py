@@ -12,10 +12,10 @@ from urllib.parse import urlsplit
 import pytest
 
 from tests import reference
+from tests.programs import need
 
 from .driver import ROOT, dashboard, download, drag, go, rest, shown_counts, upload
 from .nginx import free_port, nginx
-from .programs import need
 from .test_explorer import problem
 from .test_privacy import HANDSHAKE
 

@@ -8,22 +8,13 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-import pytest
-
-
-def _programs():
-    found = shutil.which("initdb") or max(
-        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
-    )
-    if found is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed")
-    return Path(found).resolve().parent
+from tests.programs import need
 
 
 @contextmanager
 def server():
     """Gives a function that runs one statement, with its input, and returns its output."""
-    programs = _programs()
+    programs = Path(need("postgresql")).resolve().parent
     owner = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None  # it refuses root
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +16,7 @@ PROGRAMS = {
     ),
     "nginx": ("nginx", "/usr/sbin/nginx"),
     "openssl": ("openssl",),
+    "postgresql": ("initdb", *map(str, Path("/usr/lib/postgresql").glob("*/bin/initdb"))),
 }
 
 
