@@ -8,7 +8,7 @@ from .confusion import Margins, confusion_metrics
 from .intervals import Estimate, undefined
 from .multiclass import TOP_K
 from .ranking import ONE_CLASS
-from .verdicts import Tolerance, Verdict
+from .significance import Tolerance, Verdict
 
 NEGLIGIBLE_GAIN = 0.02  # `views/web/sentences.js` has the same
 

@@ -14,12 +14,11 @@ from .arrays import Amounts, Floats, Ints, Mask, ratio, total
 from .curves import net_benefit
 from .evaluation import WHY_NO_PROBABILITIES, plain, score_metrics
 from .intervals import Z95, Estimate, z95
+from .logistic_calibration import ScoreBins, expit, logistic_calibration, logit
 from .losses import log_losses
 from .predictions import Model, Predictions, answers
-from .recalibration import ScoreBins, expit, logistic_calibration, logit
-from .significance import LEVEL
+from .significance import LEVEL, Tolerance, Verdict, combined
 from .sweep import SortedScores, Steps, Sweep
-from .verdicts import Tolerance, Verdict, combined
 
 SIMULATIONS = 499
 FEWEST_CASES = 30

@@ -15,7 +15,7 @@ from .messages import InputError
 from .objective import Limits
 from .option_names import option
 from .reference import FEWEST, MANY_CLASSES, Reference, effective_cases
-from .verdicts import Tolerance, Verdict, combined
+from .significance import Tolerance, Verdict, combined
 
 # Why results that show no fall are still no pass.
 Doubt = Literal["too-good", "training-rows", "test-rows-unusable", "other-part"]

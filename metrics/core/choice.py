@@ -15,10 +15,10 @@ from .option_names import option
 from .predictions import Model, Predictions
 from .safe_thresholds import RISK, Shortage, safe_threshold, shortage
 from .sampling import take
+from .significance import Verdict
 from .sweep import Counts, at_rank
-from .threshold_grid import Tally, ThresholdGrid
+from .threshold_grid import GridCounts, ThresholdGrid
 from .thresholds import flagging_from
-from .verdicts import Verdict
 
 NEEDS_TWO_CLASSES = (
     f"A threshold separates two classes. Pick one against the rest with {option('positive')}."
@@ -89,7 +89,7 @@ class Choice:
         """The goal at another threshold."""
         if self.objective.goal == "cost":
             return other.cost
-        return _known(_goal(self.objective, Tally.of(other.counts), 0)[0])
+        return _known(_goal(self.objective, GridCounts.of(other.counts), 0)[0])
 
     def allows(self, counts: Counts) -> bool:
         return _is_allowed(self.objective.limits, counts)
@@ -237,7 +237,7 @@ def confirmed(
 
     chosen, nothing = tried(tuning.chosen.threshold), tried(math.inf).cost
     lower = tuning.lower and tried(tuning.lower.threshold)
-    tally, kept = Tally.of(chosen.counts), Tally.of((lower or chosen).counts)
+    tally, kept = GridCounts.of(chosen.counts), GridCounts.of((lower or chosen).counts)
     found = replace(
         tuning,
         objective=objective,
@@ -280,7 +280,7 @@ def goal_curve(predictions: Predictions, model: Model, choice: Choice) -> GoalCu
     )
 
 
-def _goal(objective: Objective, tally: Tally, cost_of_nothing: float | None) -> Floats:
+def _goal(objective: Objective, tally: GridCounts, cost_of_nothing: float | None) -> Floats:
     if objective.goal == "cost":
         return tally.extra_cost + (cost_of_nothing or 0)
     values = threshold_search.merit(objective, tally)
@@ -288,7 +288,7 @@ def _goal(objective: Objective, tally: Tally, cost_of_nothing: float | None) -> 
 
 
 def _is_allowed(limits: Limits, counts: Counts) -> bool:
-    return bool(threshold_search.is_allowed(limits, Tally.of(counts), sum(counts))[0])
+    return bool(threshold_search.is_allowed(limits, GridCounts.of(counts), sum(counts))[0])
 
 
 def _known(value: float) -> float | None:

@@ -13,11 +13,11 @@ from . import influence, paired_tests
 from .arrays import Amounts, Floats, Ints, chunks, map_chunks, parallel_map, total
 from .evaluation import ModelResult, binary_ranking, many_class_ranking, plain, score_metrics
 from .influence import PARTS
-from .intervals import Z95, Spread, z95
+from .intervals import Z95, SamplingDistribution, z95
 from .losses import log_losses, surprising_log_loss, unseen_loss
 from .objective import Costs, regrets
 from .paired_tests import Difference as Difference
-from .paired_tests import Direction, Gap
+from .paired_tests import Direction, PairedTest
 from .predictions import Model, Predictions, predicted
 from .sampling import take, with_unseen
 
@@ -178,7 +178,9 @@ def _ranking_differences(
     if not predictions.is_binary:
         found = [many_class_ranking(predictions, model) for model in models.values()]
         aucs = [
-            (each.auc, each.auc_parts) for each in found if each.auc and each.auc_parts is not None
+            (each.auc, each.auc_influence)
+            for each in found
+            if each.auc and each.auc_influence is not None
         ]
         return {"roc_auc": _between_rankings(predictions, list(models), aucs)}
     rows = len(predictions.truth)
@@ -186,7 +188,7 @@ def _ranking_differences(
 
     def spread_and_parts(
         key: str, job: tuple[Model, Callable[[str], Floats]]
-    ) -> tuple[Spread, Floats]:
+    ) -> tuple[SamplingDistribution, Floats]:
         model, parts_of = job
         spreads = binary_ranking(predictions, model).spreads
         assert spreads is not None
@@ -202,13 +204,13 @@ def _ranking_differences(
 
 
 def _between_rankings(
-    predictions: Predictions, models: list[int], each: Sequence[tuple[Spread, Floats]]
+    predictions: Predictions, models: list[int], each: Sequence[tuple[SamplingDistribution, Floats]]
 ) -> dict[Pair, Difference]:
     products = _products([parts for _, parts in each], predictions.sampling.repeats)
     gaps = {}
     for (i, a), (j, b) in combinations(enumerate(models), 2):
         first, second = each[i][0], each[j][0]
-        gap = paired_tests.between_spreads(first, second, products[np.ix_([i, j], [i, j])])
+        gap = paired_tests.of_distributions(first, second, products[np.ix_([i, j], [i, j])])
         is_rough = predictions.is_binary and not (first.is_normal and second.is_normal)
         scale = 1 - (first.value + second.value) / 2
         gaps[a, b] = gap._replace(scale=scale, freedom=_freedom(predictions, is_rough))
@@ -309,7 +311,7 @@ def _freedom(predictions: Predictions, is_rough: bool = False) -> float | None:
     return units * predictions.sampling.evenness - 1
 
 
-def _tested(predictions: Predictions, gaps: dict[Pair, Gap]) -> dict[Pair, Difference]:
+def _tested(predictions: Predictions, gaps: dict[Pair, PairedTest]) -> dict[Pair, Difference]:
     if predictions.sampling.is_too_small:
         return {pair: Difference(gap.value, None, None, 1.0) for pair, gap in gaps.items()}
     return paired_tests.corrected(gaps)

@@ -1,7 +1,6 @@
 """The confusion matrix and its metrics. `views/web/rates.js` mirrors the two-class ones."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple, cast
 
@@ -9,13 +8,19 @@ import numpy as np
 
 from .arrays import Amounts, Ints, tally_codes
 from .effective_size import STRETCH, EffectiveSizes
-from .intervals import Estimate, proportion, undefined, wilson_bounds
+from .intervals import (
+    Estimate,
+    corrected_wilson,
+    mover,
+    mover_ratio,
+    proportion,
+    undefined,
+)
 
 NOTHING_FLAGGED = "nothing is flagged"
 ALL_FLAGGED = "everything is flagged"
 NO_POSITIVES = "there are no positive cases"
 NO_NEGATIVES = "there are no negative cases"
-TIE = 1e-14  # so that rounding cannot make Python and the browser choose differently
 
 
 class Matrix(NamedTuple):
@@ -160,31 +165,21 @@ def _of_both_classes(margins: Margins, found: dict[str, Estimate]) -> dict[str, 
     size_ratio = margins.size_ratio.of
     together = size_ratio(STRETCH) ** 2 or 1
     caught, missed = (
-        _wary(n, positives, size_ratio("recall") / together) for n in (tp, positives - tp)
+        corrected_wilson(n, positives, size_ratio("recall") / together)
+        for n in (tp, positives - tp)
     )
     cleared, alarmed = (
-        _wary(n, negatives, size_ratio("specificity") / together) for n in (tn, negatives - tn)
+        corrected_wilson(n, negatives, size_ratio("specificity") / together)
+        for n in (tn, negatives - tn)
     )
     rate = proportion(positives, positives + negatives, size_ratio=size_ratio("positive_rate"))
     return {
-        "balanced_accuracy": _joined(found["balanced_accuracy"], _mean, [caught, alarmed], 0),
-        "mcc": _joined(found["mcc"], _mcc, [caught, alarmed, rate]),
-        "kappa": _joined(found["kappa"], _kappa, [caught, alarmed, rate]),
-        "lr_positive": _ratio(caught, alarmed, "there are no false alarms"),
-        "lr_negative": _ratio(missed, cleared, "every negative case is flagged"),
+        "balanced_accuracy": mover(found["balanced_accuracy"], _mean, [caught, alarmed], 0),
+        "mcc": mover(found["mcc"], _mcc, [caught, alarmed, rate]),
+        "kappa": mover(found["kappa"], _kappa, [caught, alarmed, rate]),
+        "lr_positive": mover_ratio(caught, alarmed, "there are no false alarms"),
+        "lr_negative": mover_ratio(missed, cleared, "every negative case is flagged"),
     }
-
-
-def _wary(hits: float, cases: float, size_ratio: float) -> Estimate:
-    """Wilson's interval is too sure of a count of one or two, so up to half a case is doubted."""
-    if not size_ratio:
-        return Estimate(hits / cases)
-
-    def least(count: float) -> float:
-        doubt = min(count / 2, 0.5, 1 / math.sqrt(count)) if count else 0
-        return wilson_bounds((count - doubt) / (cases * size_ratio), cases * size_ratio)[0]
-
-    return Estimate(hits / cases, least(hits * size_ratio), 1 - least((cases - hits) * size_ratio))
 
 
 def _mean(caught: float, alarmed: float) -> float:
@@ -201,58 +196,6 @@ def _kappa(caught: float, alarmed: float, rate: float) -> float:
     flagged = rate * caught + (1 - rate) * alarmed
     room = rate * (1 - flagged) + flagged * (1 - rate)
     return 2 * (caught - alarmed) * rate * (1 - rate) / room if room > 0 else 0
-
-
-def _joined(
-    found: Estimate, formula: Callable[..., float], rates: list[Estimate], least: float = -1
-) -> Estimate:
-    """By MOVER (doi:10.1002/sim.3095), for a formula that need not be a sum.
-
-    Where rates multiply, they reach further together than apart. So each is also moved towards its
-    own bound at once, as far as its part in the whole.
-    """
-    if found.value is None or any(rate.low is None for rate in rates):
-        return found
-    values = [rate.value or 0 for rate in rates]
-    centre = formula(*values)
-
-    def farthest(at: int, sign: int) -> tuple[float, float]:
-        best = 0.0, values[at]
-        for end in (rates[at].low or 0, rates[at].high or 0):
-            move = sign * (formula(*values[:at], end, *values[at + 1 :]) - centre)
-            best = (move, end) if move > best[0] + TIE else best
-        return best
-
-    def reach(sign: int) -> float:
-        moves = [farthest(at, sign) for at in range(len(rates))]
-        whole = math.hypot(*(move for move, _ in moves))
-        moved = (
-            x + (end - x) * move / (whole or 1)
-            for x, (move, end) in zip(values, moves, strict=True)
-        )
-        return max(sign * (formula(*moved) - centre), whole)
-
-    return Estimate(
-        found.value, max(found.value - reach(-1), least), min(found.value + reach(1), 1)
-    )
-
-
-def _ratio(top: Estimate, bottom: Estimate, why: str) -> Estimate:
-    """By MOVER for a ratio."""
-    if top.value is None or not bottom.value:
-        return undefined(why)
-    value = top.value / bottom.value
-    if top.low is None or top.high is None or not bottom.low or bottom.high is None:
-        return Estimate(value)
-    # Each end solves a quadratic, here in units of the bottom rate.
-    down, up = ((end - top.value) / bottom.value for end in (top.low, top.high))
-    least, most = bottom.low / bottom.value, bottom.high / bottom.value
-
-    def far_root(move: float, end: float) -> float:
-        return value + math.sqrt(max((value * (end - 1)) ** 2 + move**2 * end * (2 - end), 0))
-
-    low = (value**2 - down**2) / far_root(down, most) if value else 0
-    return Estimate(value, max(low, 0), far_root(up, least) / (least * (2 - least)))
 
 
 def _agreement(margins: Margins) -> dict[str, Estimate]:

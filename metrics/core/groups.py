@@ -14,8 +14,7 @@ from .effective_size import effective_sizes
 from .evaluation import ModelResult, evaluate_model, plain
 from .intervals import Estimate, proportion
 from .predictions import Model, Predictions, predicted
-from .significance import LEVEL, fisher_mid_p, holm
-from .verdicts import Tolerance
+from .significance import LEVEL, Tolerance, fisher_mid_p, holm
 
 # Against the rest: "no-clear-difference" is shown to be no worse, and "too-few" is cannot tell.
 GroupVerdict = Literal["worse", "better", "mixed", "no-clear-difference", "too-few"]

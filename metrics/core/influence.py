@@ -51,7 +51,7 @@ def _places(is_positive: Mask, scores: Floats, sizes: tuple[Ints, Ints]) -> Ints
     return places
 
 
-class Parts(NamedTuple):
+class Influence(NamedTuple):
     """By place."""
 
     negatives: Floats
@@ -66,37 +66,37 @@ def rows_by_place(sweep: Sweep, steps: Steps) -> tuple[Ints, Ints]:
     return np.diff(edges), np.diff(steps.positive_rows)
 
 
-def outscored(sweep: Sweep, steps: Steps) -> Parts:
+def placements(sweep: Sweep, steps: Steps) -> Influence:
     """The share of the other class that a case outscores. Ties count half."""
     negatives, positives = sweep.negatives.cases, sweep.positives.cases
     below = np.empty(2 * len(steps.score) + 1)
     below[:-1:2], below[-1] = positives - steps.tp, positives
     below[1::2] = below[:-1:2] + steps.positives_at / 2
-    return Parts(below / positives, (negatives - steps.fp + steps.negatives_at / 2) / negatives)
+    return Influence(below / positives, (negatives - steps.fp + steps.negatives_at / 2) / negatives)
 
 
-def auc_parts(sweep: Sweep, steps: Steps) -> Parts:
+def auc_influence(sweep: Sweep, steps: Steps) -> Influence:
     """DeLong's placements."""
     negatives, positives = sweep.negatives, sweep.positives
-    shares = outscored(sweep, steps)
+    shares = placements(sweep, steps)
     auc = total(shares.positives, steps.positives_at) / positives.cases
-    return Parts(
+    return Influence(
         (1 - auc - shares.negatives) * (math.sqrt(negatives.bessel) / negatives.cases),
         (shares.positives - auc) * (math.sqrt(positives.bessel) / positives.cases),
     )
 
 
-def precision_parts(sweep: Sweep, steps: Steps) -> Parts:
+def average_precision_influence(sweep: Sweep, steps: Steps) -> Influence:
     """A case changes the precision at every step below it."""
     flagged, positives = (steps.tp + steps.fp).astype(np.float64), sweep.positives.cases
     precision, slope = steps.tp / flagged, steps.positives_at / flagged**2
     average = total(precision, steps.positives_at) / positives
     as_negative = np.zeros(2 * len(flagged) + 1)
     as_negative[1::2] = as_negative[2::2] = np.cumsum(slope * steps.tp) / -positives
-    return Parts(as_negative, (precision - average + np.cumsum(slope * steps.fp)) / positives)
+    return Influence(as_negative, (precision - average + np.cumsum(slope * steps.fp)) / positives)
 
 
-PARTS = {"roc_auc": auc_parts, "average_precision": precision_parts}
+PARTS = {"roc_auc": auc_influence, "average_precision": average_precision_influence}
 
 
 def by_subject(sweep: Sweep, steps: Steps, keys: Sequence[str]) -> list[Floats]:

@@ -15,8 +15,17 @@ import numpy as np
 from .arrays import CHUNK, Floats, Ints, Mask, chunks, in_order, parallel_map, ratio, sums_by, total
 from .confusion import Matrix
 from .effective_size import size_ratio_of_share
-from .influence import outscored, precision_parts, rows_by_place
-from .intervals import Z95, Ends, Estimate, Spread, proportion, skewed_bounds, undefined, z95
+from .influence import average_precision_influence, placements, rows_by_place
+from .intervals import (
+    Z95,
+    Estimate,
+    Interval,
+    SamplingDistribution,
+    proportion,
+    score_bounds,
+    undefined,
+    z95,
+)
 from .predictions import Model, Predictions, predicted
 from .ranking import ONE_CLASS, Ranking, ranking
 from .sampling import Sampling
@@ -25,7 +34,7 @@ from .sweep import SortedScores, Steps, Sweep
 TOP_K = (2, 3, 5)
 AVERAGES = ("roc_auc", "roc_auc_ovo", "average_precision")
 
-IMAGINED = 0.5  # cases of each kind in each class, which give the skew where none was seen
+PSEUDO_CASES = 0.5  # cases of each kind in each class, which give the skew where none was seen
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +43,8 @@ class ClassRankings:
 
     per_class: list[Ranking]
     averages: dict[str, Estimate]
-    auc: Spread | None = None
-    auc_parts: Floats | None = None  # see `influence.py`
+    auc: SamplingDistribution | None = None
+    auc_influence: Floats | None = None  # see `influence.py`
 
 
 def class_rankings(predictions: Predictions, scores: Floats) -> ClassRankings:
@@ -129,7 +138,7 @@ def _add_parts(
     sizes, mass = rows_by_place(sweep, steps), sweep.sampling.mass
     sizes[0][0] = 0  # those under every step are no rivals
     place, step = (np.repeat(np.arange(len(each)), each) for each in sizes)
-    beaten, precision = outscored(sweep, steps), precision_parts(sweep, steps)
+    beaten, precision = placements(sweep, steps), average_precision_influence(sweep, steps)
     of_class = share[rivals]
     shares = sums_by(place, of_class if mass is None else of_class * mass[rivals], len(sizes[0]))
     above = np.cumsum(shares[::-1])[::-1][2::2] + shares[1::2] / 2
@@ -144,8 +153,11 @@ def _add_parts(
 
 
 def _mean(
-    classes: list[Spread], variance: float, value: float | None = None, optimism: float = 0
-) -> Spread:
+    classes: list[SamplingDistribution],
+    variance: float,
+    value: float | None = None,
+    optimism: float = 0,
+) -> SamplingDistribution:
     """The classes' own intervals give the skew, and what so few cases may have left unseen."""
     count = len(classes)
     value = math.fsum(each.value for each in classes) / count if value is None else value
@@ -154,11 +166,13 @@ def _mean(
     skew = float(ratio(total(skews, weights), weights.sum())) / count
     unseen = math.fsum(each.unseen for each in classes) / count**2
     bounds = partial(_mean_bounds, value, variance + unseen, skew, optimism)
-    return Spread(value, bounds, variance, unseen, all(each.is_normal for each in classes))
+    return SamplingDistribution(
+        value, bounds, variance, unseen, all(each.is_normal for each in classes)
+    )
 
 
-def _mean_bounds(value: float, variance: float, skew: float, optimism: float, z: float) -> Ends:
-    low, high = skewed_bounds(value, variance, skew, 0, z)
+def _mean_bounds(value: float, variance: float, skew: float, optimism: float, z: float) -> Interval:
+    low, high = score_bounds(value, variance, skew, 0, z)
     return max(low - optimism, 0), high
 
 
@@ -183,7 +197,7 @@ def top_k_accuracy(predictions: Predictions, scores: Floats) -> dict[str, Estima
     return found
 
 
-class _Slopes(NamedTuple):
+class _Gradient(NamedTuple):
     """By class. A case moves the metric by those of its class and its answer, and more if a hit."""
 
     hit: Floats
@@ -206,7 +220,7 @@ def matrix_intervals(
     is_hit, unit, intervals = truth == answers, ratio(actual, units), {}
     bessel = 1 + 1 / np.maximum(units - 1, 1)
     z = z95(sampling, sampling.effective_units(len(truth)))
-    for key, slopes in _slopes(hits, actual, called).items():
+    for key, slopes in _gradients(hits, actual, called).items():
         if (value := found[key].value) is None:
             continue
         own = slopes.actual[truth] + slopes.answer[answers] + slopes.hit[truth] * is_hit
@@ -220,14 +234,14 @@ def matrix_intervals(
                 (slopes.actual @ actual + slopes.answer) * (unit @ actual),
             ]
         )
-        cubes = total(squares * parts, sampling.repeats) + IMAGINED * (steps**3).sum()
-        skew = float(ratio(cubes, variance + IMAGINED * (steps**2).sum()))
+        cubes = total(squares * parts, sampling.repeats) + PSEUDO_CASES * (steps**3).sum()
+        skew = float(ratio(cubes, variance + PSEUDO_CASES * (steps**2).sum()))
         least = -1 if key in ("kappa", "mcc") else 0
-        intervals[key] = Estimate(value, *skewed_bounds(value, variance, skew, least, z))
+        intervals[key] = Estimate(value, *score_bounds(value, variance, skew, least, z))
     return intervals
 
 
-def _slopes(hits: Floats, actual: Floats, called: Floats) -> dict[str, _Slopes]:
+def _gradients(hits: Floats, actual: Floats, called: Floats) -> dict[str, _Gradient]:
     nothing, both = np.zeros(len(hits)), actual + called
     precision, recall, f1 = ratio(hits, called), ratio(hits, actual), ratio(2 * hits, both)
     of_precision = np.stack([ratio(1, called), nothing, -ratio(precision, called)])
@@ -255,4 +269,4 @@ def _slopes(hits: Floats, actual: Floats, called: Floats) -> dict[str, _Slopes]:
         "kappa": ratio(of_excess - ratio(excess, room) * of_room, room),
         "mcc": ratio(of_excess - excess * of_log_spreads, math.sqrt(math.prod(spreads))),
     }
-    return {key: _Slopes(*each) for key, each in found.items()}
+    return {key: _Gradient(*each) for key, each in found.items()}

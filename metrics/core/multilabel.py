@@ -15,8 +15,8 @@ from .baselines import baselines
 from .effective_size import size_ratio_of_share
 from .evaluation import ModelResult, binary_ranking
 from .influence import of_ranking_by_row
-from .intervals import Estimate, proportion, skewed_bounds, undefined, z95
-from .multiclass import IMAGINED
+from .intervals import Estimate, proportion, score_bounds, undefined, z95
+from .multiclass import PSEUDO_CASES
 from .predictions import Model, Predictions, predicted
 from .sampling import Sampling, take
 
@@ -92,14 +92,14 @@ def label_averages(labels: Sequence[Label], sampling: Sampling, rows: int) -> Av
         at = at if label.places is None else label.places[at]
         own[:] = sums_by(cell, None if mass is None else mass[at], 3)
         by_row[cell, at] += 1
-        for correlation, slopes in zip(correlations, _slopes(own), strict=True):
+        for correlation, slopes in zip(correlations, _gradients(own), strict=True):
             correlation.add(slopes[cell], at)
         known[present] += 1
         if label.clear_below is not None:
             is_reviewed[present] |= (predicted(label.model, label.clear_below) == 1) & ~is_flagged
 
     found, pooled = {}, by_label.sum(axis=0)
-    for index, (rate, slopes) in enumerate(zip(RATES, _slopes(pooled), strict=True)):
+    for index, (rate, slopes) in enumerate(zip(RATES, _gradients(pooled), strict=True)):
         found[f"{rate}_micro"] = (
             _estimate(_rates(pooled)[index], (slopes[:, None] * by_row).sum(0), slopes, sampling)
             if _WHOLES[index] @ pooled
@@ -171,11 +171,11 @@ def _mean(
     down = (values - [each.low or 0 for each in known] - bias).clip(min=0)
     up = [1 if each.high is None else each.high for each in known] - values
 
-    def reach(terms: Floats) -> float:
+    def half_width(terms: Floats) -> float:
         return math.sqrt((1 - correlation) * (terms**2).sum() + correlation * terms.sum() ** 2)
 
-    high = value + (reach(up) + count - len(known)) / count
-    return Estimate(value, max(value - bias - reach(down) / count, 0), min(high, 1))
+    high = value + (half_width(up) + count - len(known)) / count
+    return Estimate(value, max(value - bias - half_width(down) / count, 0), min(high, 1))
 
 
 def _rates(cells: np.ndarray) -> Floats:
@@ -183,7 +183,7 @@ def _rates(cells: np.ndarray) -> Floats:
     return ratio(np.einsum("rc,c...", _PARTS, cells).T, np.einsum("rc,c...", _WHOLES, cells).T)
 
 
-def _slopes(cells: Floats) -> Floats:
+def _gradients(cells: Floats) -> Floats:
     """By how much one more case in each cell moves each rate."""
     return ratio(_PARTS - _rates(cells)[:, None] * _WHOLES, (_WHOLES @ cells)[:, None])
 
@@ -222,6 +222,6 @@ def _estimate(value: float, influence: Floats, steps: Floats, sampling: Sampling
     squares = parts * parts
     variance = total(squares, sampling.repeats) * units / (units - 1)
     steps = steps * total(np.ones(rows), sampling.mass) / units
-    cubes = total(squares * parts, sampling.repeats) + IMAGINED * (steps**3).sum()
-    skew = float(ratio(cubes, variance + IMAGINED * (steps**2).sum()))
-    return Estimate(value, *skewed_bounds(value, variance, skew, 0, z95(sampling, units)))
+    cubes = total(squares * parts, sampling.repeats) + PSEUDO_CASES * (steps**3).sum()
+    skew = float(ratio(cubes, variance + PSEUDO_CASES * (steps**2).sum()))
+    return Estimate(value, *score_bounds(value, variance, skew, 0, z95(sampling, units)))

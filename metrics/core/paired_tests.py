@@ -12,11 +12,17 @@ from typing import Literal, NamedTuple, TypeVar
 import numpy as np
 
 from .arrays import Floats, sum_chunks, total
-from .intervals import Bounds, Ends, Spread, difference_bounds, gamma_bounds, wilson_bounds
+from .intervals import (
+    Interval,
+    IntervalAt,
+    SamplingDistribution,
+    gamma_bounds,
+    mover_difference,
+    wilson_bounds,
+)
 from .registry import BY_KEY
 from .sampling import Sampling, take
-from .significance import LEVEL, holm, mcnemar_mid_p, mid_p_at_least, normal_p
-from .verdicts import Tolerance, Verdict
+from .significance import LEVEL, Tolerance, Verdict, holm, mcnemar_mid_p, mid_p_at_least, normal_p
 
 Key = TypeVar("Key")
 Direction = Literal["better", "worse", "no-clear-difference"]
@@ -63,17 +69,17 @@ class Difference:
         return {name: value for name, value in vars(self).items() if name != "scale"}
 
 
-class Gap(NamedTuple):
+class PairedTest(NamedTuple):
     """A difference, before the level of its interval is known."""
 
     value: float
-    bounds: Bounds
-    z: float  # at which the bounds reach 0
+    bounds: IntervalAt
+    z: float  # at which the bounds half_width 0
     scale: float = 0.0  # see `Difference`
     freedom: float | None = None  # where z is read as Student's t
 
 
-def corrected(gaps: dict[Key, Gap]) -> dict[Key, Difference]:
+def corrected(gaps: dict[Key, PairedTest]) -> dict[Key, Difference]:
     """Each interval is at the level that Holm's method set for its test."""
     p_values = [normal_p(gap.z, 1, gap.freedom) for gap in gaps.values()]
     adjusted, found = holm(p_values), {}
@@ -85,19 +91,21 @@ def corrected(gaps: dict[Key, Gap]) -> dict[Key, Difference]:
     return found
 
 
-def between_spreads(first: Spread, second: Spread, products: Floats) -> Gap:
+def of_distributions(
+    first: SamplingDistribution, second: SamplingDistribution, products: Floats
+) -> PairedTest:
     """`products` is the two values' covariance matrix."""
     gap, (of_first, shared, _, of_second) = second.value - first.value, products.ravel().tolist()
     if first.is_normal and second.is_normal:
         se = math.sqrt(max(of_first + of_second - 2 * shared, 0))
         z = abs(gap) / se if se else math.inf if gap else 0
-        return Gap(gap, lambda z: (gap - z * se, gap + z * se), z)
+        return PairedTest(gap, lambda z: (gap - z * se, gap + z * se), z)
     scale = math.sqrt(of_first + first.unseen) * math.sqrt(of_second + second.unseen)
     correlation = min(shared / scale, 1) if scale else 0
-    return _inverted(gap, partial(difference_bounds, first, second, correlation))
+    return _inverted(gap, partial(mover_difference, first, second, correlation))
 
 
-def of_losses(changes: Floats, sampling: Sampling, least_extra: float) -> Gap:
+def of_losses(changes: Floats, sampling: Sampling, least_extra: float) -> PairedTest:
     """The mean change in each row's loss: what only the second model loses, less the first's.
 
     Either sum may lack a large case by luck, so each allows for one more.
@@ -124,13 +132,13 @@ def of_losses(changes: Floats, sampling: Sampling, least_extra: float) -> Gap:
     scale = count / (count - 1) / cases**2 if count > 1 else 0
     products = sum_chunks(centred_products, len(units))[[[0, 1], [1, 2]]] * scale
     first, second = (
-        Spread(mean, partial(gamma_bounds, mean, float(variance), extra))
+        SamplingDistribution(mean, partial(gamma_bounds, mean, float(variance), extra))
         for mean, variance in zip(sums, products.diagonal(), strict=True)
     )
-    return between_spreads(first, second, products)
+    return of_distributions(first, second, products)
 
 
-def of_errors(only_first_right: float, only_second_right: float, cases: float) -> Gap:
+def of_errors(only_first_right: float, only_second_right: float, cases: float) -> PairedTest:
     """The mid-p McNemar test, on numbers of independent cases.
 
     The difference is the share of cases in dispute, times how far those lean one way. The lean has
@@ -139,16 +147,16 @@ def of_errors(only_first_right: float, only_second_right: float, cases: float) -
     disputed = only_first_right + only_second_right
     share, gap = min(disputed / cases, 1), (only_first_right - only_second_right) / cases
 
-    def reach(won: float, lost: float, z: float) -> float:
+    def half_width(won: float, lost: float, z: float) -> float:
         lean = 2 * _least_share(won, lost, NormalDist().cdf(-z)) - 1
         other_share = wilson_bounds(share, cases, z)[lean < 0]
         return math.hypot((won - lost) / cases - lean * share, lean * (other_share - share))
 
-    def bounds(z: float) -> Ends:
-        low = gap - reach(only_first_right, only_second_right, z)
-        return max(low, -1), min(gap + reach(only_second_right, only_first_right, z), 1)
+    def bounds(z: float) -> Interval:
+        low = gap - half_width(only_first_right, only_second_right, z)
+        return max(low, -1), min(gap + half_width(only_second_right, only_first_right, z), 1)
 
-    return Gap(gap, bounds, _z_of(mcnemar_mid_p(only_first_right, only_second_right)))
+    return PairedTest(gap, bounds, _z_of(mcnemar_mid_p(only_first_right, only_second_right)))
 
 
 def _least_share(hits: float, misses: float, risk: float) -> float:
@@ -160,7 +168,7 @@ def _least_share(hits: float, misses: float, risk: float) -> float:
     return float(brentq(excess, 0, 1, xtol=1e-15)) if excess(0) < 0 else 0.0
 
 
-def _inverted(gap: float, bounds: Bounds) -> Gap:
+def _inverted(gap: float, bounds: IntervalAt) -> PairedTest:
     from scipy.optimize import brentq  # slow to import
 
     def clearance(z: float) -> float:
@@ -168,9 +176,11 @@ def _inverted(gap: float, bounds: Bounds) -> Gap:
         return low if gap > 0 else -high
 
     if clearance(0) <= 0:
-        return Gap(gap, bounds, 0)
+        return PairedTest(gap, bounds, 0)
     is_beyond = clearance(FARTHEST_Z) > 0
-    return Gap(gap, bounds, math.inf if is_beyond else float(brentq(clearance, 0, FARTHEST_Z)))
+    return PairedTest(
+        gap, bounds, math.inf if is_beyond else float(brentq(clearance, 0, FARTHEST_Z))
+    )
 
 
 def _z_of(p: float, freedom: float | None = None) -> float:

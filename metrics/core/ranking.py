@@ -9,9 +9,9 @@ import numpy as np
 from .arrays import Floats, total
 from .influence import PARTS, by_subject
 from .intervals import (
-    Ends,
     Estimate,
-    Spread,
+    Interval,
+    SamplingDistribution,
     auc_bounds,
     auc_variance,
     undefined,
@@ -35,7 +35,7 @@ class Ranking(NamedTuple):
     average_precision: Estimate
     tied_pairs: float = 0.0  # the share of positive-negative pairs with equal scores
     optimism: float = 0.0  # by how much average precision tends to be too high
-    spreads: dict[str, Spread] | None = None  # by metric, where both classes occur
+    spreads: dict[str, SamplingDistribution] | None = None  # by metric, where both classes occur
 
 
 class _StepSums(NamedTuple):
@@ -112,7 +112,9 @@ def _unseen(variance: float, usual: float, wrong: float) -> float:
     return max(usual - variance, 0) * HALF_BELIEVED / (wrong + HALF_BELIEVED)
 
 
-def _auc_spread(auc: float, variance: float, negatives: float, positives: float) -> Spread:
+def _auc_spread(
+    auc: float, variance: float, negatives: float, positives: float
+) -> SamplingDistribution:
     usual = auc_variance(auc, negatives, positives)
     fewest = min(negatives, positives)
     wrong = fewest * min(auc, 1 - auc)
@@ -120,10 +122,12 @@ def _auc_spread(auc: float, variance: float, negatives: float, positives: float)
     scale = (variance + unseen) / usual if min(auc, 1 - auc) > ROUNDING else 1
     bounds = cache(partial(auc_bounds, auc, negatives, positives, scale))  # means ask again
     is_normal = wrong >= NORMAL_FROM[0] and fewest >= NORMAL_FROM[1]
-    return Spread(auc, bounds, variance, unseen, is_normal)
+    return SamplingDistribution(auc, bounds, variance, unseen, is_normal)
 
 
-def _precision_spread(average: float, variance: float, positives: float, optimism: float) -> Spread:
+def _precision_spread(
+    average: float, variance: float, positives: float, optimism: float
+) -> SamplingDistribution:
     """The usual variance is a proportion's among the positives, after Boyd et al. (2013)."""
     usual = average * (1 - average) / positives
     wrong = positives * min(average, 1 - average)
@@ -131,10 +135,12 @@ def _precision_spread(average: float, variance: float, positives: float, optimis
     size = (
         positives * usual / (variance + unseen) if usual and 1 - average > ROUNDING else positives
     )
-    return Spread(average, partial(_precision_bounds, average, size, optimism), variance, unseen)
+    return SamplingDistribution(
+        average, partial(_precision_bounds, average, size, optimism), variance, unseen
+    )
 
 
-def _precision_bounds(average: float, size: float, optimism: float, z: float) -> Ends:
+def _precision_bounds(average: float, size: float, optimism: float, z: float) -> Interval:
     low = wilson_bounds(max(average - optimism, 0), size, z)[0]
     return low, wilson_bounds(average, size, z)[1]
 

@@ -18,7 +18,7 @@ from .objective import Limits, Objective
 from .predictions import Model, Predictions, predicted
 from .safe_thresholds import RISK
 from .sweep import Sweep
-from .threshold_grid import Tally, ThresholdGrid
+from .threshold_grid import GridCounts, ThresholdGrid
 from .thresholds import flagging_from
 
 BANDS = ("cleared", "reviewed", "flagged")
@@ -96,7 +96,7 @@ def choose_band(predictions: Predictions, model: Model, objective: Objective) ->
     whole = grid.tally()
     threshold_search.check_possible(above.limits, whole, cases)
 
-    def candidates(tally: Tally) -> tuple[int, int]:
+    def candidates(tally: GridCounts) -> tuple[int, int]:
         """Where flagging ends, and where review does."""
         flagged, reviewed = (
             np.flatnonzero(threshold_search.is_allowed(each.limits, tally, cases))
@@ -145,7 +145,7 @@ def _lowest_allowed(sweep: Sweep, limits: Limits, low: float, high: float) -> fl
 
     def is_allowed(score: float) -> bool:
         return bool(
-            threshold_search.is_allowed(limits, Tally.of(sweep.counts(score)), sweep.cases)[0]
+            threshold_search.is_allowed(limits, GridCounts.of(sweep.counts(score)), sweep.cases)[0]
         )
 
     at = bisect_left(between, True, key=is_allowed)

@@ -14,7 +14,7 @@ from .sweep import Counts, SortedScores
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class GridCounts:
     """Running totals down the ladder. Rung 0 flags nothing."""
 
     tp: Amounts
@@ -24,12 +24,12 @@ class Tally:
     negatives: float
 
     @classmethod
-    def of(cls, counts: Counts) -> "Tally":
+    def of(cls, counts: Counts) -> "GridCounts":
         tn, fp, fn, tp = counts
         return cls(np.array([tp]), np.array([fp]), np.zeros(1), tp + fn, tn + fp)
 
-    def __sub__(self, other: "Tally") -> "Tally":
-        return Tally(
+    def __sub__(self, other: "GridCounts") -> "GridCounts":
+        return GridCounts(
             self.tp - other.tp,
             self.fp - other.fp,
             self.extra_cost - other.extra_cost,
@@ -39,10 +39,10 @@ class Tally:
 
 
 @dataclass(frozen=True, eq=False)
-class Lots:
+class Strata:
     """One class's cases, in lots that no threshold on the ladder can tell apart.
 
-    Lots depend on neither row order nor counts, so a seeded split of them does not either.
+    Strata depend on neither row order nor counts, so a seeded split of them does not either.
     """
 
     cases: Ints
@@ -71,8 +71,8 @@ class Lots:
 @dataclass(frozen=True, eq=False)
 class ThresholdGrid:
     scores: Floats  # descending
-    negatives: Lots
-    positives: Lots
+    negatives: Strata
+    positives: Strata
     subjects: int
     unseen_weights: Floats  # of a negative, and a positive
 
@@ -82,13 +82,13 @@ class ThresholdGrid:
     ) -> "ThresholdGrid":
         sweep, sampling = predictions.sweep(model), predictions.sampling
 
-        def lots(side: SortedScores, extra: Cost, is_positive: bool) -> Lots:
+        def lots(side: SortedScores, extra: Cost, is_positive: bool) -> Strata:
             if sampling.is_plain and not isinstance(extra, np.ndarray):
                 flagged = side.at_least(scores[::-1])[::-1]
-                return Lots(np.diff(flagged, prepend=0, append=side.cases), extra, None)
+                return Strata(np.diff(flagged, prepend=0, append=side.cases), extra, None)
             assert model.scores is not None
             chosen = predictions.is_positive == is_positive
-            return _lots_of_rows(model.scores, chosen, extra, sampling, scores)
+            return _strata_of_rows(model.scores, chosen, extra, sampling, scores)
 
         return cls(
             scores,
@@ -98,10 +98,10 @@ class ThresholdGrid:
             sweep.unseen_weights,
         )
 
-    def tally(self, negatives: Ints | None = None, positives: Ints | None = None) -> Tally:
+    def tally(self, negatives: Ints | None = None, positives: Ints | None = None) -> GridCounts:
         """Of all the cases, or of so many from each lot."""
 
-        def summed(lots: Lots, cases: Ints | None) -> tuple[Amounts, Floats, float]:
+        def summed(lots: Strata, cases: Ints | None) -> tuple[Amounts, Floats, float]:
             mass = (lots.cases if cases is None else cases) * lots.weight
             flagged, extra = lots.running(mass), lots.extra_cost
             cost = lots.running(mass * extra) if isinstance(extra, np.ndarray) else flagged * extra
@@ -109,7 +109,7 @@ class ThresholdGrid:
 
         fp, of_negatives, all_negatives = summed(self.negatives, negatives)
         tp, of_positives, all_positives = summed(self.positives, positives)
-        return Tally(tp, fp, of_negatives + of_positives, all_positives, all_negatives)
+        return GridCounts(tp, fp, of_negatives + of_positives, all_positives, all_negatives)
 
     def variances_from(self, candidate: int, alarm: Cost, catch: Cost) -> Floats:
         """Of what each rung gains on this one, given the gain of flagging a case of each lot.
@@ -141,7 +141,7 @@ class ThresholdGrid:
         )
         return products[:, 0, 0].clip(min=0)
 
-    def folds(self, count: int, rng: np.random.Generator) -> Iterator[Tally]:
+    def folds(self, count: int, rng: np.random.Generator) -> Iterator[GridCounts]:
         """Deal every case, or every subject whole, at random into one of `count` folds."""
         sides = self.negatives, self.positives
         if self.subjects:
@@ -163,9 +163,9 @@ class ThresholdGrid:
             yield self.tally(*dealt)
 
 
-def _lots_of_rows(
+def _strata_of_rows(
     scores: Floats, chosen: Mask, extra: Cost, sampling: Sampling, candidates: Floats
-) -> Lots:
+) -> Strata:
     """Rows share a lot only if they are alike in score, cost, weight and subject."""
     scores, rows = in_order(scores, chosen)
     scores, rows = scores[::-1], rows[::-1]
@@ -182,7 +182,7 @@ def _lots_of_rows(
     if sampling.count is not None:
         counted = np.append(0, np.cumsum(sampling.count[rows]))
     subject, weight, cost = (take(each, rows[starts]) for each in traits)
-    return Lots(
+    return Strata(
         np.diff(counted[np.append(starts, len(rows))]),
         extra if cost is None else cost.astype(np.float64),
         np.searchsorted(-scores[starts], -candidates, "right"),

@@ -12,7 +12,7 @@ from .messages import InputError
 from .objective import Limits, Objective
 from .option_names import option
 from .sweep import Steps, Sweep
-from .threshold_grid import Tally, ThresholdGrid
+from .threshold_grid import GridCounts, ThresholdGrid
 from .thresholds import flagging_from, shortest_between
 
 FOLDS = 5
@@ -51,7 +51,7 @@ def candidate_scores(sweep: Sweep, objective: Objective) -> Floats:
     def winners(steps: Steps) -> Floats:
         tp, fp = steps.tp[::-1], steps.fp[::-1]
         extra = np.asarray(tp * (costs.tp - costs.fn) + fp * (costs.fp - costs.tn), np.float64)
-        tally = Tally(tp, fp, extra, positives.cases, sweep.negatives.cases)
+        tally = GridCounts(tp, fp, extra, positives.cases, sweep.negatives.cases)
         gaps = shortfalls(objective.limits, tally, sweep.cases)
         nearest = [
             *_nearest_within_others(gaps).values(),
@@ -65,7 +65,7 @@ def candidate_scores(sweep: Sweep, objective: Objective) -> Floats:
     return np.unique(np.concatenate([*sweep.map_steps(winners), spread, ends]))[::-1]
 
 
-def merit(objective: Objective, tally: Tally) -> Floats:
+def merit(objective: Objective, tally: GridCounts) -> Floats:
     """The goal at each rung, higher being better; -1 for a precision that is undefined."""
     tp, fp = tally.tp, tally.fp
     match objective.goal:
@@ -84,7 +84,7 @@ def merit(objective: Objective, tally: Tally) -> Floats:
             return _share((1 + weight) * tp, tp + fp + weight * tally.positives)
 
 
-def shortfalls(limits: Limits, tally: Tally, cases: float) -> dict[str, Floats]:
+def shortfalls(limits: Limits, tally: GridCounts, cases: float) -> dict[str, Floats]:
     """How far each rung is from each limit, as a share; 0 or less where it is met.
 
     `cases` is the size of the whole file, to which a limit on the number flagged refers.
@@ -108,11 +108,11 @@ def allowed(gaps: Iterable[Floats], size: int) -> Mask:
     return np.asarray(np.logical_and.reduce([np.ones(size, bool), *(gap <= 0 for gap in gaps)]))
 
 
-def is_allowed(limits: Limits, tally: Tally, cases: float) -> Mask:
+def is_allowed(limits: Limits, tally: GridCounts, cases: float) -> Mask:
     return allowed(shortfalls(limits, tally, cases).values(), len(tally.tp))
 
 
-def best_candidate(objective: Objective, tally: Tally, cases: float) -> int:
+def best_candidate(objective: Objective, tally: GridCounts, cases: float) -> int:
     """Among equals, the one that flags fewest. If none is allowed, the nearest to being so."""
     values, gaps = merit(objective, tally), shortfalls(objective.limits, tally, cases)
     if gaps:
@@ -136,7 +136,7 @@ def _nearest_within_others(gaps: dict[str, Floats]) -> dict[str, int]:
     return found
 
 
-def check_possible(limits: Limits, tally: Tally, cases: float) -> None:
+def check_possible(limits: Limits, tally: GridCounts, cases: float) -> None:
     gaps = shortfalls(limits, tally, cases)
     size = len(tally.tp)
     if allowed(gaps.values(), size).any():
@@ -163,7 +163,9 @@ def check_possible(limits: Limits, tally: Tally, cases: float) -> None:
     )
 
 
-def held_out(grid: ThresholdGrid, whole: Tally, pick: Callable[[Tally], int]) -> Tally:
+def held_out(
+    grid: ThresholdGrid, whole: GridCounts, pick: Callable[[GridCounts], int]
+) -> GridCounts:
     """Choose on four fifths of the cases and count on the rest, pooled over the folds.
 
     Gives a tally of one rung. Small files are dealt several times, to steady it.
@@ -177,11 +179,11 @@ def held_out(grid: ThresholdGrid, whole: Tally, pick: Callable[[Tally], int]) ->
             at = pick(whole - fold)
             tp, fp, cost = tp + fold.tp.item(at), fp + fold.fp.item(at), cost + fold.extra_cost[at]
     pooled = np.array([tp]), np.array([fp]), np.array([cost / repeats])
-    return Tally(*pooled, whole.positives * repeats, whole.negatives * repeats)
+    return GridCounts(*pooled, whole.positives * repeats, whole.negatives * repeats)
 
 
 def about_as_good(
-    objective: Objective, grid: ThresholdGrid, whole: Tally, best: int
+    objective: Objective, grid: ThresholdGrid, whole: GridCounts, best: int
 ) -> tuple[int, int]:
     """The first and last allowed rung that a paired 95% test cannot tell from the best one.
 
@@ -212,7 +214,7 @@ def about_as_good(
 
 
 def close_thresholds(
-    objective: Objective, sweep: Sweep, grid: ThresholdGrid, whole: Tally, best: int
+    objective: Objective, sweep: Sweep, grid: ThresholdGrid, whole: GridCounts, best: int
 ) -> tuple[float, float]:
     """The lowest and highest threshold that is about as good.
 
