@@ -1,4 +1,8 @@
-"""Confidence intervals: a value with its bounds, and the methods that hold with few cases."""
+"""Confidence intervals that hold with few cases: Wilson, MOVER, the delta method and gamma.
+
+A function named `..._bounds` gives the two ends at any critical value `z`, so that a paired test
+can invert it. docs/metrics.md says which metric uses which.
+"""
 
 import math
 from collections.abc import Callable
@@ -9,18 +13,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Floats
+from .arrays import Floats, ratio, total
 from .sampling import Sampling
 
 Z95 = NormalDist().inv_cdf(0.975)
 TIE = 1e-14  # so that rounding cannot make Python and the browser choose differently
+PSEUDO_CASES = 0.5  # of each kind, which give the delta method a skew where none was seen
 
 Interval = tuple[float, float]
-IntervalAt = Callable[[float], Interval]
+IntervalAt = Callable[[float], Interval]  # from the critical value z
 
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
+    """A value with its 95% interval and standard error, or else `why` it is undefined."""
+
     value: float | None
     low: float | None = None
     high: float | None = None
@@ -33,20 +40,31 @@ class Estimate:
 
 
 def undefined(why: str) -> Estimate:
+    """An estimate with no value, and the reason."""
     return Estimate(None, why=why)
 
 
-def wilson_bounds(share: float, cases: float, z: float = Z95) -> tuple[float, float]:
-    """Wilson's score interval (doi:10.1080/01621459.1927.10502953)."""
-    pull = z * z / cases
-    centre = (share + pull / 2) / (1 + pull)
-    half = math.sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull)
-    low, high = max(min(centre - half, share), 0.0), min(max(centre + half, share), 1.0)
-    return (low if share > 0 else 0.0), (high if share < 1 else 1.0)
+class SamplingDistribution(NamedTuple):
+    """An estimate with its variance, and its interval at any level."""
+
+    value: float
+    bounds: IntervalAt
+    variance: float = 0.0  # as observed
+    unseen: float = 0.0  # further variance, which so few cases may have failed to show
+    is_normal: bool = False  # whether the observed variance alone can be trusted
+    bias: float = 0.0  # by how much the value tends to be too high
+
+    def estimate(self, z: float, se: float | None = None) -> Estimate:
+        return Estimate(self.value, *self.bounds(z), se)
+
+
+def z95(sampling: Sampling, units: float) -> float:
+    """The 95% critical value: normal or, where the units are subjects, Student's t."""
+    return Z95 if sampling.subject is None else float(t95(units * sampling.evenness - 1))
 
 
 def t95(freedom: ArrayLike) -> Floats:
-    """What stands in for Z95 where the variance comes from a few subjects."""
+    """The two-sided 95% critical value of Student's t with these degrees of freedom."""
     from scipy.special import stdtrit  # slow to import
 
     return np.asarray(stdtrit(np.maximum(freedom, 1), 0.975))
@@ -55,7 +73,7 @@ def t95(freedom: ArrayLike) -> Floats:
 def proportion(
     hits: float, cases: float, why: str = "there are no cases", size_ratio: float = 1
 ) -> Estimate:
-    """`size_ratio` is how many independent cases each of these is worth; see `size_ratio.py`."""
+    """A share with Wilson's interval, at an effective size of `cases * size_ratio`."""
     if cases == 0:
         return undefined(why)
     share = hits / cases
@@ -66,103 +84,43 @@ def proportion(
     )
 
 
-def z95(sampling: Sampling, units: float) -> float:
-    """For a variance that rests on so many independent units."""
-    return Z95 if sampling.subject is None else float(t95(units * sampling.evenness - 1))
-
-
-class SamplingDistribution(NamedTuple):
-    """How far a value may be from the truth."""
-
-    value: float
-    bounds: IntervalAt
-    variance: float = 0.0  # as observed
-    unseen: float = 0.0  # what so few cases may have left out of that
-    is_normal: bool = False  # whether the observed variance alone can be trusted
-
-    def estimate(self, z: float, se: float | None = None) -> Estimate:
-        return Estimate(self.value, *self.bounds(z), se)
-
-
-def auc_variance(auc: float, negatives: float, positives: float) -> float:
-    """Newcombe's (2006): what an AUC's variance tends to be, with classes of these sizes."""
-    return auc * (1 - auc) / _auc_size(auc, negatives, positives)
-
-
-def auc_bounds(auc: float, negatives: float, positives: float, scale: float, z: float) -> Interval:
-    """Every AUC within z of this one, by `scale` times the variance that it would have itself."""
-    low = high = auc
-    for _ in range(8):  # the size hardly depends on the AUC, so this settles at once
-        low = wilson_bounds(auc, _auc_size(low, negatives, positives) / scale, z)[0]
-        high = wilson_bounds(auc, _auc_size(high, negatives, positives) / scale, z)[1]
-    return low, high
-
-
-def _auc_size(auc: float, negatives: float, positives: float) -> float:
-    """The cases that would give a proportion the same variance."""
-    overlap = (1 - auc) / (2 - auc) + auc / (1 + auc)
-    return negatives * positives / (1 + ((negatives + positives) / 2 - 1) * overlap)
-
-
-def score_bounds(value: float, variance: float, skew: float, least: float, z: float) -> Interval:
-    """A score interval, from `least` to 1, for a variance that rises by `skew` with the value."""
-    shift = z * z * skew / 2
-    half = math.sqrt(shift * shift + z * z * variance)
-    return max(min(value + shift - half, value), least), min(max(value + shift + half, value), 1.0)
-
-
-def gamma_bounds(amount: float, variance: float, extra: float, z: float) -> Interval:
-    """Fay and Feuer's (1997), for a sum of losses. The upper end allows for one `extra` case."""
-    low = _gamma_quantile(amount, variance, -z)
-    return min(low, amount), max(_gamma_quantile(amount + extra, variance + extra**2, z), amount)
-
-
-def _gamma_quantile(mean: float, variance: float, z: float) -> float:
-    """By Wilson and Hilferty's cube root, since SciPy is slow to import."""
-    if mean <= 0:
-        return 0.0
-    spread = math.sqrt(variance) / mean / 3
-    return mean * max(1 - spread * spread + z * spread, 0) ** 3
-
-
-def mover_difference(
-    first: SamplingDistribution, second: SamplingDistribution, correlation: float, z: float
-) -> Interval:
-    """Of the second minus the first, by MOVER (doi:10.1002/sim.3095)."""
-
-    def half_width(one: float, other: float) -> float:
-        return math.sqrt((one - other) ** 2 + 2 * (1 - correlation) * max(one * other, 0))
-
-    (first_low, first_high), (second_low, second_high) = first.bounds(z), second.bounds(z)
-    gap = second.value - first.value
-    return (
-        gap - half_width(second.value - second_low, first_high - first.value),
-        gap + half_width(second_high - second.value, first.value - first_low),
-    )
+def wilson_bounds(share: float, cases: float, z: float = Z95) -> Interval:
+    """Wilson's score interval (doi:10.1080/01621459.1927.10502953)."""
+    pull = z * z / cases
+    centre = (share + pull / 2) / (1 + pull)
+    half = math.sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull)
+    low, high = max(min(centre - half, share), 0.0), min(max(centre + half, share), 1.0)
+    return (low if share > 0 else 0.0), (high if share < 1 else 1.0)
 
 
 def corrected_wilson(hits: float, cases: float, size_ratio: float) -> Estimate:
-    """Wilson's interval is too sure of a count of one or two, so up to half a case is doubted."""
+    """A share with Wilson's interval and a continuity correction of up to half a case.
+
+    Uncorrected, the interval is too narrow for a count of one or two.
+    """
     if not size_ratio:
         return Estimate(hits / cases)
 
-    def least(count: float) -> float:
-        doubt = min(count / 2, 0.5, 1 / math.sqrt(count)) if count else 0
-        return wilson_bounds((count - doubt) / (cases * size_ratio), cases * size_ratio)[0]
+    def lower_bound(count: float) -> float:
+        correction = min(count / 2, 0.5, 1 / math.sqrt(count)) if count else 0
+        return wilson_bounds((count - correction) / (cases * size_ratio), cases * size_ratio)[0]
 
-    return Estimate(hits / cases, least(hits * size_ratio), 1 - least((cases - hits) * size_ratio))
+    return Estimate(
+        hits / cases, lower_bound(hits * size_ratio), 1 - lower_bound((cases - hits) * size_ratio)
+    )
 
 
 def mover(
-    found: Estimate, formula: Callable[..., float], rates: list[Estimate], least: float = -1
+    estimate: Estimate, formula: Callable[..., float], rates: list[Estimate], least: float = -1
 ) -> Estimate:
-    """By MOVER (doi:10.1002/sim.3095), for a formula that need not be a sum.
+    """Give `estimate`, a `formula` of independent `rates`, an interval within [`least`, 1].
 
-    Where rates multiply, they half_width further together than apart. So each is also moved towards its
-    own bound at once, as far as its part in the whole.
+    MOVER, the method of variance estimates recovery (doi:10.1002/sim.3095), adds in quadrature the
+    half-widths that the rates' own intervals cause. Rates that multiply go further together than
+    apart. So all are also moved at once, each by its part in the whole, and the wider is kept.
     """
-    if found.value is None or any(rate.low is None for rate in rates):
-        return found
+    if estimate.value is None or any(rate.low is None for rate in rates):
+        return estimate
     values = [rate.value or 0 for rate in rates]
     centre = formula(*values)
 
@@ -183,12 +141,14 @@ def mover(
         return max(sign * (formula(*moved) - centre), whole)
 
     return Estimate(
-        found.value, max(found.value - half_width(-1), least), min(found.value + half_width(1), 1)
+        estimate.value,
+        max(estimate.value - half_width(-1), least),
+        min(estimate.value + half_width(1), 1),
     )
 
 
 def mover_ratio(top: Estimate, bottom: Estimate, why: str) -> Estimate:
-    """By MOVER for a ratio."""
+    """The ratio of two independent rates, with its interval by MOVER."""
     if top.value is None or not bottom.value:
         return undefined(why)
     value = top.value / bottom.value
@@ -203,3 +163,82 @@ def mover_ratio(top: Estimate, bottom: Estimate, why: str) -> Estimate:
 
     low = (value**2 - down**2) / far_root(down, most) if value else 0
     return Estimate(value, max(low, 0), far_root(up, least) / (least * (2 - least)))
+
+
+def mover_difference(
+    first: SamplingDistribution, second: SamplingDistribution, correlation: float, z: float
+) -> Interval:
+    """The interval of the second estimate minus the first, by MOVER with a correlation."""
+
+    def half_width(one: float, other: float) -> float:
+        return math.sqrt((one - other) ** 2 + 2 * (1 - correlation) * max(one * other, 0))
+
+    (first_low, first_high), (second_low, second_high) = first.bounds(z), second.bounds(z)
+    gap = second.value - first.value
+    return (
+        gap - half_width(second.value - second_low, first_high - first.value),
+        gap + half_width(second_high - second.value, first.value - first_low),
+    )
+
+
+def delta_method_bounds(
+    value: float,
+    influence: Floats,
+    pseudo_influence: Floats,
+    sampling: Sampling,
+    z: float,
+    *,
+    least: float = 0,
+    bessel: float = 1,
+) -> Interval:
+    """The delta method's score interval, from the variance and the skew of the rows' influence.
+
+    `pseudo_influence` is that of one case of each kind, whether or not any was seen.
+    """
+    by_unit = sampling.by_unit(influence)
+    squares = by_unit * by_unit
+    variance = total(squares, sampling.repeats) * bessel
+    cubes = total(squares * by_unit, sampling.repeats) + PSEUDO_CASES * (pseudo_influence**3).sum()
+    skew = float(ratio(cubes, variance + PSEUDO_CASES * (pseudo_influence**2).sum()))
+    return score_bounds(value, variance, skew, least, z)
+
+
+def score_bounds(value: float, variance: float, skew: float, least: float, z: float) -> Interval:
+    """A score interval within [`least`, 1], where the variance rises by `skew` per unit."""
+    shift = z * z * skew / 2
+    half = math.sqrt(shift * shift + z * z * variance)
+    return max(min(value + shift - half, value), least), min(max(value + shift + half, value), 1.0)
+
+
+def auc_bounds(auc: float, negatives: float, positives: float, scale: float, z: float) -> Interval:
+    """The score interval of an AUC, with `scale` times Newcombe's variance."""
+    low = high = auc
+    for _ in range(8):  # the size hardly depends on the AUC, so this settles at once
+        low = wilson_bounds(auc, _auc_size(low, negatives, positives) / scale, z)[0]
+        high = wilson_bounds(auc, _auc_size(high, negatives, positives) / scale, z)[1]
+    return low, high
+
+
+def auc_variance(auc: float, negatives: float, positives: float) -> float:
+    """Newcombe's (2006) approximation to the variance of an AUC, from the class sizes alone."""
+    return auc * (1 - auc) / _auc_size(auc, negatives, positives)
+
+
+def _auc_size(auc: float, negatives: float, positives: float) -> float:
+    """The sample size at which a proportion has Newcombe's variance."""
+    overlap = (1 - auc) / (2 - auc) + auc / (1 + auc)
+    return negatives * positives / (1 + ((negatives + positives) / 2 - 1) * overlap)
+
+
+def gamma_bounds(amount: float, variance: float, extra: float, z: float) -> Interval:
+    """Fay and Feuer's (1997) gamma interval for a sum. Its top allows for one `extra` case."""
+    low = _gamma_quantile(amount, variance, -z)
+    return min(low, amount), max(_gamma_quantile(amount + extra, variance + extra**2, z), amount)
+
+
+def _gamma_quantile(mean: float, variance: float, z: float) -> float:
+    """By Wilson and Hilferty's cube root, since SciPy is slow to import."""
+    if mean <= 0:
+        return 0.0
+    spread = math.sqrt(variance) / mean / 3
+    return mean * max(1 - spread * spread + z * spread, 0) ** 3

@@ -1,8 +1,4 @@
-"""Metrics for more than two classes: from the scores, and intervals for those of the matrix.
-
-Each is a function of the classes' hits, actual cases and predicted cases. Its slopes give each
-case's influence, and those give the variance and the skew of a score interval.
-"""
+"""Metrics for more than two classes: one-vs-rest rankings, top-k, and delta-method intervals."""
 
 import math
 from collections.abc import Iterator
@@ -21,6 +17,7 @@ from .intervals import (
     Estimate,
     Interval,
     SamplingDistribution,
+    delta_method_bounds,
     proportion,
     score_bounds,
     undefined,
@@ -33,8 +30,6 @@ from .sweep import SortedScores, Steps, Sweep
 
 TOP_K = (2, 3, 5)
 AVERAGES = ("roc_auc", "roc_auc_ovo", "average_precision")
-
-PSEUDO_CASES = 0.5  # cases of each kind in each class, which give the skew where none was seen
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,7 +193,7 @@ def top_k_accuracy(predictions: Predictions, scores: Floats) -> dict[str, Estima
 
 
 class _Gradient(NamedTuple):
-    """By class. A case moves the metric by those of its class and its answer, and more if a hit."""
+    """A metric's partial derivatives by each class's hits, actual cases and predicted cases."""
 
     hit: Floats
     actual: Floats
@@ -206,8 +201,9 @@ class _Gradient(NamedTuple):
 
 
 def matrix_intervals(
-    predictions: Predictions, model: Model, matrix: Matrix, found: dict[str, Estimate]
+    predictions: Predictions, model: Model, matrix: Matrix, estimates: dict[str, Estimate]
 ) -> dict[str, Estimate]:
+    """The `estimates` from the matrix that are not proportions, with delta-method intervals."""
     sampling, units = predictions.sampling, np.array(predictions.class_units)
     if sampling.is_too_small or predictions.cases < 2:
         return {}
@@ -220,36 +216,35 @@ def matrix_intervals(
     is_hit, unit, intervals = truth == answers, ratio(actual, units), {}
     bessel = 1 + 1 / np.maximum(units - 1, 1)
     z = z95(sampling, sampling.effective_units(len(truth)))
-    for key, slopes in _gradients(hits, actual, called).items():
-        if (value := found[key].value) is None:
+    for key, gradient in _gradients(hits, actual, called).items():
+        if (value := estimates[key].value) is None:
             continue
-        own = slopes.actual[truth] + slopes.answer[answers] + slopes.hit[truth] * is_hit
-        parts = sampling.by_unit(own * np.sqrt(bessel)[truth]) / predictions.total
-        squares = parts * parts
-        variance = total(squares, sampling.repeats)
-        steps = np.concatenate(
+        influence = gradient.actual[truth] + gradient.answer[answers] + gradient.hit[truth] * is_hit
+        influence *= np.sqrt(bessel)[truth] / predictions.total
+        # For each class: a hit, a miss and a false alarm.
+        pseudo_influence = np.concatenate(
             [
-                sum(slopes) * unit,
-                (slopes.actual + slopes.answer @ called) * unit,
-                (slopes.actual @ actual + slopes.answer) * (unit @ actual),
+                sum(gradient) * unit,
+                (gradient.actual + gradient.answer @ called) * unit,
+                (gradient.actual @ actual + gradient.answer) * (unit @ actual),
             ]
         )
-        cubes = total(squares * parts, sampling.repeats) + PSEUDO_CASES * (steps**3).sum()
-        skew = float(ratio(cubes, variance + PSEUDO_CASES * (steps**2).sum()))
         least = -1 if key in ("kappa", "mcc") else 0
-        intervals[key] = Estimate(value, *score_bounds(value, variance, skew, least, z))
+        bounds = delta_method_bounds(value, influence, pseudo_influence, sampling, z, least=least)
+        intervals[key] = Estimate(value, *bounds)
     return intervals
 
 
 def _gradients(hits: Floats, actual: Floats, called: Floats) -> dict[str, _Gradient]:
+    """The gradient of each such metric, at these margins as shares of all the cases."""
     nothing, both = np.zeros(len(hits)), actual + called
     precision, recall, f1 = ratio(hits, called), ratio(hits, actual), ratio(2 * hits, both)
     of_precision = np.stack([ratio(1, called), nothing, -ratio(precision, called)])
     of_recall = np.stack([ratio(1, actual), -ratio(recall, actual), nothing])
     of_f1 = np.stack([ratio(2, both), -ratio(f1, both), -ratio(f1, both)])
 
-    def weighted(terms: Floats, slopes: Floats) -> Floats:
-        return np.asarray(slopes * actual + np.stack([nothing, terms - terms @ actual, nothing]))
+    def weighted(terms: Floats, gradient: Floats) -> Floats:
+        return np.asarray(gradient * actual + np.stack([nothing, terms - terms @ actual, nothing]))
 
     right, by_chance = hits.sum(), actual @ called
     excess, room = right - by_chance, 1 - by_chance
@@ -259,7 +254,7 @@ def _gradients(hits: Floats, actual: Floats, called: Floats) -> dict[str, _Gradi
     of_log_spreads = np.stack(
         [nothing, ratio(1 - actual, spreads[0]), ratio(1 - called, spreads[1])]
     )
-    found = {
+    gradients = {
         "balanced_accuracy": of_recall / np.count_nonzero(actual),
         "precision_macro": of_precision / np.count_nonzero(both),
         "recall_macro": of_recall / np.count_nonzero(both),
@@ -269,4 +264,4 @@ def _gradients(hits: Floats, actual: Floats, called: Floats) -> dict[str, _Gradi
         "kappa": ratio(of_excess - ratio(excess, room) * of_room, room),
         "mcc": ratio(of_excess - excess * of_log_spreads, math.sqrt(math.prod(spreads))),
     }
-    return {key: _Gradient(*each) for key, each in found.items()}
+    return {key: _Gradient(*each) for key, each in gradients.items()}

@@ -15,8 +15,7 @@ from .baselines import baselines
 from .effective_size import size_ratio_of_share
 from .evaluation import ModelResult, binary_ranking
 from .influence import of_ranking_by_row
-from .intervals import Estimate, proportion, score_bounds, undefined, z95
-from .multiclass import PSEUDO_CASES
+from .intervals import Estimate, delta_method_bounds, proportion, undefined, z95
 from .predictions import Model, Predictions, predicted
 from .sampling import Sampling, take
 
@@ -92,16 +91,18 @@ def label_averages(labels: Sequence[Label], sampling: Sampling, rows: int) -> Av
         at = at if label.places is None else label.places[at]
         own[:] = sums_by(cell, None if mass is None else mass[at], 3)
         by_row[cell, at] += 1
-        for correlation, slopes in zip(correlations, _gradients(own), strict=True):
-            correlation.add(slopes[cell], at)
+        for correlation, gradient in zip(correlations, _gradients(own), strict=True):
+            correlation.add(gradient[cell], at)
         known[present] += 1
         if label.clear_below is not None:
             is_reviewed[present] |= (predicted(label.model, label.clear_below) == 1) & ~is_flagged
 
     found, pooled = {}, by_label.sum(axis=0)
-    for index, (rate, slopes) in enumerate(zip(RATES, _gradients(pooled), strict=True)):
+    for index, (rate, gradient) in enumerate(zip(RATES, _gradients(pooled), strict=True)):
         found[f"{rate}_micro"] = (
-            _estimate(_rates(pooled)[index], (slopes[:, None] * by_row).sum(0), slopes, sampling)
+            _delta_estimate(
+                _rates(pooled)[index], (gradient[:, None] * by_row).sum(0), gradient, sampling
+            )
             if _WHOLES[index] @ pooled
             else undefined(_WHY_EMPTY[index])
         )
@@ -205,23 +206,23 @@ def _per_case(
     for key, values in means.items():
         mean = total(values, sampling.mass) / cases
         steps = np.array([-mean, 1 - mean]) / cases
-        found[key] = _estimate(mean, (values - mean) / cases, steps, sampling)
+        found[key] = _delta_estimate(mean, (values - mean) / cases, steps, sampling)
     for key, hits in shares.items():
         size_ratio = size_ratio_of_share(hits, sampling)
         found[key] = proportion(total(hits, sampling.mass), cases, size_ratio=size_ratio)
     return found
 
 
-def _estimate(value: float, influence: Floats, steps: Floats, sampling: Sampling) -> Estimate:
-    """`steps` are what a case of each kind would do: they give the skew where none was seen."""
+def _delta_estimate(
+    value: float, influence: Floats, gradient: Floats, sampling: Sampling
+) -> Estimate:
+    """The value with its delta-method interval. `gradient` is by the cases of each kind."""
     value, rows = min(float(value), 1.0), len(influence)
     units = sampling.effective_units(rows)
     if sampling.is_too_small or units <= 1:
         return Estimate(value)
-    parts = sampling.by_unit(influence)
-    squares = parts * parts
-    variance = total(squares, sampling.repeats) * units / (units - 1)
-    steps = steps * total(np.ones(rows), sampling.mass) / units
-    cubes = total(squares * parts, sampling.repeats) + PSEUDO_CASES * (steps**3).sum()
-    skew = float(ratio(cubes, variance + PSEUDO_CASES * (steps**2).sum()))
-    return Estimate(value, *score_bounds(value, variance, skew, 0, z95(sampling, units)))
+    of_one_unit = gradient * total(np.ones(rows), sampling.mass) / units
+    z, bessel = z95(sampling, units), units / (units - 1)
+    return Estimate(
+        value, *delta_method_bounds(value, influence, of_one_unit, sampling, z, bessel=bessel)
+    )
