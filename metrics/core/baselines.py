@@ -1,20 +1,23 @@
 """What two models that ignore their input would score. Computed, never sampled."""
 
-import math
 from fractions import Fraction
 from typing import cast
 
 from .confusion import Margins, confusion_metrics
 from .intervals import Estimate, undefined
-from .multiclass import TOP_K
-from .ranking import ONE_CLASS
+from .registry import score_metrics_for
 from .significance import Tolerance, Verdict
 
 NEGLIGIBLE_GAIN = 0.02  # `views/web/sentences.js` has the same
+_FIRST = ("roc_auc", "log_loss")  # of the score metrics, in the JSON
 
 
 def baselines(sizes: list[float]) -> dict[str, dict[str, Estimate]]:
-    """`majority` always answers the largest class; `random` answers at the class frequencies."""
+    """Every metric of two dummy classifiers, from the class sizes.
+
+    `majority` always answers the largest class, and `random` answers at the class frequencies.
+    Both give those frequencies as their scores, since no constant does better.
+    """
     cases, largest = sum(sizes), sizes.index(max(sizes))
     is_largest = [index == largest for index in range(len(sizes))]
     majority = Margins(
@@ -26,9 +29,10 @@ def baselines(sizes: list[float]) -> dict[str, dict[str, Estimate]]:
     exact = cast("list[float]", [Fraction(n) if isinstance(n, float) else n for n in sizes])
     scaled = [size * sum(exact) for size in exact]
     random = Margins([size * size for size in exact], scaled, scaled)
+    of_scores = _constant_score(sizes)
     return {
-        name: {key: _bare(value) for key, value in confusion_metrics(margins).items()}
-        | _constant_score(sizes)
+        name: {key: _without_interval(value) for key, value in confusion_metrics(margins).items()}
+        | of_scores
         for name, margins in (("majority", majority), ("random", random))
     }
 
@@ -43,33 +47,14 @@ def against_baseline(accuracy: Estimate, baseline: float) -> Verdict:
     )
 
 
-def _bare(found: Estimate) -> Estimate:
-    return Estimate(None if found.value is None else float(found.value), why=found.why)
+def _without_interval(estimate: Estimate) -> Estimate:
+    return Estimate(None if estimate.value is None else float(estimate.value), why=estimate.why)
 
 
 def _constant_score(sizes: list[float]) -> dict[str, Estimate]:
-    """Both give the class frequencies as their probabilities: no constant does better."""
-    cases = sum(sizes)
-    shares = [size / cases for size in sizes if size]
-    auc = Estimate(0.5) if len(shares) > 1 else undefined(ONE_CLASS)
-    impurity = math.fsum(share * (1 - share) for share in shares)
-    metrics = {
-        "roc_auc": auc,
-        "log_loss": Estimate(math.fsum(share * math.log(1 / share) for share in shares)),
+    metrics = sorted(score_metrics_for(len(sizes)), key=lambda metric: metric.key not in _FIRST)
+    estimates = {
+        metric.key: metric.baseline(sizes) if metric.baseline else undefined("it has no baseline")
+        for metric in metrics
     }
-    if len(sizes) == 2:
-        precision = Estimate(sizes[1] / cases) if sizes[1] else undefined(ONE_CLASS)
-        return metrics | {"average_precision": precision, "brier": Estimate(impurity / 2)}
-    by_size = sorted(sizes, reverse=True)
-    top_k = {
-        f"top_{k}_accuracy": Estimate(sum(by_size[:k]) / cases) for k in TOP_K if k < len(sizes)
-    }
-    return (
-        metrics
-        | top_k
-        | {
-            "roc_auc_ovo": auc,
-            "average_precision": Estimate(1 / len(shares)),
-            "brier": Estimate(impurity),
-        }
-    )
+    return {key: estimate for key, estimate in estimates.items() if estimate is not None}

@@ -12,11 +12,11 @@ import numpy as np
 
 from .arrays import Amounts, Floats, Ints, Mask, ratio, total
 from .curves import net_benefit
-from .evaluation import WHY_NO_PROBABILITIES, plain, score_metrics
+from .evaluation import plain
 from .intervals import Z95, Estimate, z95
 from .logistic_calibration import ScoreBins, expit, logistic_calibration, logit
-from .losses import log_losses
-from .predictions import Model, Predictions, answers
+from .losses import brier_score, log_losses
+from .predictions import WHY_NO_PROBABILITIES, Model, Predictions, answers
 from .significance import LEVEL, Tolerance, Verdict, combined
 from .sweep import SortedScores, Steps, Sweep
 
@@ -89,7 +89,7 @@ def _calibration(predictions: Predictions, model: Model, is_top_label: bool) -> 
     verdict, says, happens = _judged(pools, is_test_failed=p < LEVEL)
     if (sweep.sampling.subjects or predictions.cases) < FEWEST_CASES:
         verdict = "cannot-tell"
-    brier = score_metrics(predictions, model).overall["brier"].value or 0
+    brier = brier_score(predictions, model).value or 0
     rate = sweep.positives.cases / sweep.cases
     recalibrated, uncertainty = _recalibrated_brier(sweep), rate * (1 - rate)
     low, high = np.quantile(simulated_fits, [0.025, 0.975], axis=0)

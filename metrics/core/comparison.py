@@ -1,37 +1,80 @@
-"""Paired tests between models on the same rows."""
+"""Comparing models on the same rows: the difference in each metric, and which model is better."""
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import combinations
 from typing import Any, Literal
 
 import numpy as np
 
-from . import influence, paired_tests
-from .arrays import Amounts, Floats, Ints, chunks, map_chunks, parallel_map, total
-from .evaluation import ModelResult, binary_ranking, many_class_ranking, plain, score_metrics
-from .influence import PARTS
-from .intervals import Z95, SamplingDistribution, z95
-from .losses import log_losses, surprising_log_loss, unseen_loss
-from .objective import Costs, regrets
-from .paired_tests import Difference as Difference
-from .paired_tests import Direction, PairedTest
+from .arrays import Floats, Ints, parallel_map, total
+from .evaluation import ModelResult, plain, score_metrics
+from .influence import InfluenceFunction, UnitInfluence, influence_by_unit
+from .intervals import SamplingDistribution
+from .objective import Costs
+from .paired_tests import (
+    Pair,
+    PairedTest,
+    cost_tests,
+    count_disagreements,
+    error_tests,
+    influence_tests,
+)
 from .predictions import Model, Predictions, predicted
-from .sampling import take, with_unseen
+from .registry import BY_KEY, MAIN_METRIC, Metric, score_metrics_for
+from .significance import LEVEL, Tolerance, Verdict, critical_value, holm, normal_p
 
-Pair = tuple[int, int]
-Verdict = Direction | Literal["mixed"]
+Direction = Literal["better", "worse", "no-clear-difference"]
 
+# As a share of what the two models get wrong on average: 1 - AUC, the error rate, the cost.
+TOLERANCE = Tolerance(negligible=0.01, acceptable=0.05)
 # The risk of a false verdict that the other metrics share, where the first shows no difference.
 SPARE_RISK = 0.002
-AT_THRESHOLD = ("error_rate", "cost")
-SURPRISES_SEEN_IN_PAIRS = 2  # fewer than for one model: two tend to be surprised by the same case
+AT_THRESHOLD = ("error_rate", "cost")  # the differences that depend on a threshold
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The second model's value minus the first's."""
+
+    difference: float
+    low: float | None  # None where there are too few subjects
+    high: float | None
+    p: float
+    p_adjusted: float = 1.0  # by Holm's method, over all the pairs
+    level: float = 1 - LEVEL  # of the interval; higher where Holm's method asks more of this pair
+    scale: float = 0.0  # what the models get wrong, by which a gap is told to matter
+
+    def swapped(self) -> "Difference":
+        low, high = (None if end is None else 0 - end for end in (self.high, self.low))
+        return replace(self, difference=0 - self.difference, low=low, high=high)
+
+    @property
+    def sameness(self) -> Verdict:
+        """The equivalence verdict: "bad" is a clear gap that matters, and "fine" rules one out."""
+        if self.low is None or self.high is None:
+            return "cannot-tell"
+        gap, at_most = (
+            x / (self.scale or 1e-300) for x in (self.difference, max(-self.low, self.high))
+        )
+        return TOLERANCE.judge(abs(gap), at_most, is_significant=self.p_adjusted < LEVEL)
+
+    def verdict(self, key: str) -> Direction:
+        """Whether the second model is clearly better or worse by the metric with this key."""
+        if self.sameness != "bad":
+            return "no-clear-difference"
+        lower_is_better = key == "cost" or not BY_KEY[key].higher_is_better
+        return "better" if (self.difference < 0) == lower_is_better else "worse"
+
+    def to_dict(self) -> dict[str, float | None]:
+        return {name: value for name, value in vars(self).items() if name != "scale"}
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """Model `b` against model `a`, by every metric that has a paired test."""
+
     a: str
     b: str
     differences: dict[str, Difference]  # by metric, the main one first
@@ -60,8 +103,8 @@ class Comparison:
         return next((key for key, p in p_values.items() if p < SPARE_RISK), main)
 
     @property
-    def verdict(self) -> Verdict:
-        """Of b against a."""
+    def verdict(self) -> Direction | Literal["mixed"]:
+        """Whether b is better than a, worse, or each by a different metric."""
         if self.better_at and self.worse_at:
             return "mixed"
         return self.differences[self.judged_by].verdict(self.judged_by)
@@ -74,7 +117,8 @@ class Comparison:
 
     @property
     def _deciding(self) -> list[str]:
-        is_aside = not self.is_chosen and "roc_auc" in self.differences
+        """The metrics that the verdict may rest on: not those at a threshold that nobody chose."""
+        is_aside = not self.is_chosen and MAIN_METRIC in self.differences
         return [key for key in self.differences if not (is_aside and key in AT_THRESHOLD)]
 
     def _pointing(self, way: Direction) -> list[str]:
@@ -109,22 +153,21 @@ class Comparison:
 def compare(
     predictions: Predictions, thresholds: Sequence[float | None], costs: Costs | None = None
 ) -> list[Comparison]:
-    """Every pair of models. Errors and costs are counted at each model's own threshold."""
+    """Compare every pair of models. Errors and costs are counted at each model's own threshold."""
     models = predictions.models
     answers = [predicted(model, at) for model, at in zip(models, thresholds, strict=True)]
-    disagreements = _disagreements(predictions, answers)
-    scored = score_differences(predictions)
-    tests = {
-        "roc_auc": scored.get("roc_auc", {}),
-        "error_rate": _error_differences(predictions, answers, disagreements),
-    } | scored
+    disagreements = count_disagreements(predictions, answers)
+    by_metric = {
+        MAIN_METRIC: {},  # it comes first, wherever the models have it
+        "error_rate": _corrected(predictions, error_tests(predictions, answers, disagreements)),
+    } | predictions.remember("differences", None, lambda: _score_differences(predictions))
     if costs is not None and costs.are_given:
-        tests["cost"] = _cost_differences(predictions, answers, costs)
+        by_metric["cost"] = _corrected(predictions, cost_tests(predictions, answers, costs))
     return [
         Comparison(
             models[a].name,
             models[b].name,
-            {key: found[a, b] for key, found in tests.items() if (a, b) in found},
+            {key: by_pair[a, b] for key, by_pair in by_metric.items() if (a, b) in by_pair},
             *disagreements[a, b],
             (thresholds[a], thresholds[b]),
         )
@@ -132,206 +175,92 @@ def compare(
     ]
 
 
-def score_differences(predictions: Predictions) -> dict[str, dict[Pair, Difference]]:
-    """By each metric that needs no threshold, among the models that have it."""
-
-    def having(key: str) -> dict[int, Model]:
-        models = {
-            at: model
-            for at, model in enumerate(predictions.models)
-            if score_metrics(predictions, model).overall[key].value is not None
-        }
-        return models if len(models) > 1 else {}
-
-    def compute() -> dict[str, dict[Pair, Difference]]:
-        if sum(size > 1 for size in predictions.class_units) < 2:
-            return {}
-        found = _ranking_differences(predictions, models) if (models := having("roc_auc")) else {}
-        return found | {"log_loss": _log_loss_differences(predictions, having("log_loss"))}
-
-    return predictions.remember("differences", None, compute)
-
-
 def ranking_key(results: Sequence[ModelResult]) -> str:
-    has_aucs = all(result.metrics["roc_auc"].value is not None for result in results)
-    return "roc_auc" if has_aucs else "accuracy"
+    """The metric that orders the models: the main one if all have it, and else accuracy."""
+    have_main = all(result.metrics[MAIN_METRIC].value is not None for result in results)
+    return MAIN_METRIC if have_main else "accuracy"
 
 
 def best_first(results: Sequence[ModelResult]) -> list[int]:
+    """The indexes of the results, from the best to the worst by `ranking_key`."""
     key = ranking_key(results)
     return sorted(range(len(results)), key=lambda at: -(results[at].metrics[key].value or 0))
 
 
 def between(comparisons: Sequence[Comparison], a: str, b: str) -> Comparison:
-    found = next(each for each in comparisons if {each.a, each.b} == {a, b})
-    return found if found.a == a else found.swapped()
+    """The comparison of these two models, turned so that it is of `b` against `a`."""
+    pair = next(each for each in comparisons if {each.a, each.b} == {a, b})
+    return pair if pair.a == a else pair.swapped()
 
 
 def rows_only_right(predictions: Predictions, right: Ints, wrong: Ints) -> Ints:
-    """Where the first of two models' answers is right and the second is wrong."""
+    """The rows where the first of two models' answers is right and the second is wrong."""
     return np.flatnonzero((right == predictions.truth) & (wrong != predictions.truth))
 
 
-def _ranking_differences(
-    predictions: Predictions, models: dict[int, Model]
-) -> dict[str, dict[Pair, Difference]]:
-    if not predictions.is_binary:
-        found = [many_class_ranking(predictions, model) for model in models.values()]
-        aucs = [
-            (each.auc, each.auc_influence)
-            for each in found
-            if each.auc and each.auc_influence is not None
-        ]
-        return {"roc_auc": _between_rankings(predictions, list(models), aucs)}
-    rows = len(predictions.truth)
-    parts = parallel_map(partial(influence.of_ranking, predictions), models.values(), rows)
+def _score_differences(predictions: Predictions) -> dict[str, dict[Pair, Difference]]:
+    """The differences in each score metric with a paired test, among the models that have it."""
+    if sum(size > 1 for size in predictions.class_units) < 2:
+        return {}
+    compared = {
+        metric: models
+        for metric in score_metrics_for(len(predictions.classes))
+        if len(models := _models_with(predictions, metric)) > 1
+    }
+    tests = _ranking_tests(predictions, compared) if predictions.is_binary else {}
+    for metric, models in compared.items():
+        if metric.paired_test and metric.key not in tests:
+            tests[metric.key] = metric.paired_test(predictions, models)
+    return {key: _corrected(predictions, by_pair) for key, by_pair in tests.items()}
 
-    def spread_and_parts(
-        key: str, job: tuple[Model, Callable[[str], Floats]]
-    ) -> tuple[SamplingDistribution, Floats]:
-        model, parts_of = job
-        spreads = binary_ranking(predictions, model).spreads
-        assert spreads is not None
-        return spreads[key], parts_of(key)
 
-    jobs = list(zip(models.values(), parts, strict=True))
+def _ranking_tests(
+    predictions: Predictions, compared: Mapping[Metric, Mapping[int, Model]]
+) -> dict[str, dict[Pair, PairedTest]]:
+    """The tests of those two-class metrics that have an influence function."""
+
+    @cache  # placing the rows takes a sort, which serves every metric
+    def influence_of(model: Model) -> Callable[[InfluenceFunction], Floats]:
+        return influence_by_unit(predictions, model)
+
+    def unit_influence(metric: Metric, model: Model) -> UnitInfluence:
+        assert metric.influence is not None
+        by_unit = influence_of(model)(metric.influence)
+        if metric.distribution:
+            return UnitInfluence(metric.distribution(predictions.ranked_sweep(model)), by_unit)
+        value = score_metrics(predictions, model)[metric.key].value or 0
+        variance = total(by_unit**2, predictions.sampling.repeats)
+        return UnitInfluence(SamplingDistribution.normal(value, variance), by_unit)
+
+    def tests(metric: Metric, models: Mapping[int, Model]) -> dict[Pair, PairedTest]:
+        rows = len(predictions.truth)
+        influences = parallel_map(partial(unit_influence, metric), models.values(), rows)
+        return influence_tests(predictions, dict(zip(models, influences, strict=True)), metric.best)
+
+    return {each.key: tests(each, models) for each, models in compared.items() if each.influence}
+
+
+def _models_with(predictions: Predictions, metric: Metric) -> dict[int, Model]:
+    """The models for which a score metric is defined, by index."""
     return {
-        key: _between_rankings(
-            predictions, list(models), parallel_map(partial(spread_and_parts, key), jobs, rows)
-        )
-        for key in PARTS
+        at: model
+        for at, model in enumerate(predictions.models)
+        if (estimate := score_metrics(predictions, model).get(metric.key))
+        and estimate.value is not None
     }
 
 
-def _between_rankings(
-    predictions: Predictions, models: list[int], each: Sequence[tuple[SamplingDistribution, Floats]]
+def _corrected(
+    predictions: Predictions, tests: Mapping[Pair, PairedTest]
 ) -> dict[Pair, Difference]:
-    products = _products([parts for _, parts in each], predictions.sampling.repeats)
-    gaps = {}
-    for (i, a), (j, b) in combinations(enumerate(models), 2):
-        first, second = each[i][0], each[j][0]
-        gap = paired_tests.of_distributions(first, second, products[np.ix_([i, j], [i, j])])
-        is_rough = predictions.is_binary and not (first.is_normal and second.is_normal)
-        scale = 1 - (first.value + second.value) / 2
-        gaps[a, b] = gap._replace(scale=scale, freedom=_freedom(predictions, is_rough))
-    return _tested(predictions, gaps)
-
-
-def _log_loss_differences(
-    predictions: Predictions, models: dict[int, Model]
-) -> dict[Pair, Difference]:
-    def of_rows(scores: Floats | None) -> Floats:
-        assert scores is not None
-        losses = np.empty(len(scores))
-
-        def fill(part: slice) -> None:
-            block, truth = scores[part], predictions.truth[part]
-            if predictions.is_binary:  # the score, or 1 less it, without a branch for each row
-                losses[part] = log_losses(np.abs(np.subtract(1 - truth, block, dtype=np.float64)))
-            else:
-                losses[part] = log_losses(block[np.arange(len(block)), truth])
-
-        map_chunks(fill, len(scores))
-        return losses
-
-    losses = {at: of_rows(model.scores) for at, model in models.items()}
-    sampling, gaps = predictions.sampling, {}
-    sums = {at: total(each, sampling.mass) for at, each in losses.items()}
-    surprise = surprising_log_loss(predictions.class_sizes)
-    for a, b in combinations(losses, 2):
-        mean = (sums[a] + sums[b]) / predictions.total / 2
-        unseen = unseen_loss(mean, _units(predictions), surprise, SURPRISES_SEEN_IN_PAIRS)
-        gap = paired_tests.of_losses(losses[b] - losses[a], sampling, unseen)
-        gaps[a, b] = gap._replace(scale=mean, freedom=_freedom(predictions))
-    return _tested(predictions, gaps)
-
-
-def _cost_differences(
-    predictions: Predictions, answers: list[Ints], costs: Costs
-) -> dict[Pair, Difference]:
-    sampling, is_positive = predictions.sampling, predictions.is_positive
-    extra = costs.of_flagging(is_positive)
-    # Few positives are in dispute, so the size of the next is told by all of them.
-    weight = 1 if sampling.weight is None else sampling.weight[is_positive]
-    stakes = extra[is_positive] * np.maximum(weight, predictions.unseen_weights[1])
-    count = take(sampling.count, is_positive)
-    one_more = math.sqrt(np.average(stakes**2, weights=count)) if len(stakes) else 0
-    avoidable = [total(regrets(extra, each), sampling.mass) for each in answers]
-    extra, gaps = extra * predictions.total, {}
-    for a, b in combinations(range(len(answers)), 2):
-        gap = paired_tests.of_losses(extra * (answers[b] - answers[a]), sampling, one_more)
-        gaps[a, b] = gap._replace(
-            scale=(avoidable[a] + avoidable[b]) / 2, freedom=_freedom(predictions)
-        )
-    return _tested(predictions, gaps)
-
-
-def _error_differences(
-    predictions: Predictions, answers: list[Ints], disagreements: dict[Pair, tuple[float, float]]
-) -> dict[Pair, Difference]:
-    gaps, cases = {}, predictions.total
-    wrong = [total(each != predictions.truth, predictions.sampling.mass) for each in answers]
-    for (a, b), (only_a, only_b) in disagreements.items():
-        size_ratio = _size_ratio_in_dispute(predictions, answers[a], answers[b])
-        gap = paired_tests.of_errors(only_a * size_ratio, only_b * size_ratio, cases * size_ratio)
-        gaps[a, b] = gap._replace(scale=(wrong[a] + wrong[b]) / 2 / cases)
-    return _tested(predictions, gaps)
-
-
-def _size_ratio_in_dispute(predictions: Predictions, first: Ints, second: Ints) -> float:
-    """The independent cases that one is worth, for the difference in errors."""
-    sampling, truth = predictions.sampling, predictions.truth
-    if sampling.is_plain:
-        return 1
-    changes = 1.0 * (first == truth) - (second == truth)
-    changes -= total(changes, sampling.mass) / predictions.total
-    together = total(sampling.by_unit(changes) ** 2, sampling.repeats)
-    units = _units(predictions)
-    if not together:
-        return units / predictions.total
-    most = 1 if sampling.weight is None else 1 / float(sampling.weight.min())
-    # Heavy cases in dispute may be missing by luck.
-    heavy = predictions.unseen_weights.max()
-    disputed, together = map(float, with_unseen(total(changes**2, sampling.mass), together, heavy))
-    size_ratio = min(disputed / together, most)
-    return size_ratio * (Z95 / z95(sampling, units)) ** 2
-
-
-def _units(predictions: Predictions) -> float:
-    return predictions.remember(
-        "units", None, lambda: predictions.sampling.effective_units(len(predictions.truth))
-    )
-
-
-def _freedom(predictions: Predictions, is_rough: bool = False) -> float | None:
-    """Of Student's t, where a variance rests on subjects or is only roughly known."""
-    if predictions.sampling.subject is None and not is_rough:
-        return None
-    units = min([_units(predictions), *(predictions.class_units if predictions.is_binary else [])])
-    return units * predictions.sampling.evenness - 1
-
-
-def _tested(predictions: Predictions, gaps: dict[Pair, PairedTest]) -> dict[Pair, Difference]:
+    """One metric's tests after Holm's correction, each interval at the level set for its test."""
     if predictions.sampling.is_too_small:
-        return {pair: Difference(gap.value, None, None, 1.0) for pair, gap in gaps.items()}
-    return paired_tests.corrected(gaps)
-
-
-def _products(columns: Sequence[np.ndarray], mass: Amounts | None) -> Floats:
-    """The sum of products of every two columns, each row as often as `mass` says."""
-    sums = np.zeros((len(columns), len(columns)))
-    for part in chunks(len(columns[0])):
-        block = np.array([column[part] for column in columns], np.float64)
-        sums += (block if mass is None else block * mass[part]) @ block.T
-    return sums
-
-
-def _disagreements(
-    predictions: Predictions, answers: list[Ints]
-) -> dict[Pair, tuple[float, float]]:
-    both = _products([each == predictions.truth for each in answers], predictions.sampling.mass)
-    cases = type(predictions.total)
-    return {
-        (a, b): (cases(both[a, a] - both[a, b]), cases(both[b, b] - both[a, b]))
-        for a, b in combinations(range(len(answers)), 2)
-    }
+        return {pair: Difference(test.value, None, None, 1.0) for pair, test in tests.items()}
+    p_values = [normal_p(test.z, 1, test.freedom) for test in tests.values()]
+    adjusted, differences = holm(p_values), {}
+    rejected = sum(p < LEVEL for p in adjusted)
+    for (pair, test), p, p_adjusted in zip(tests.items(), p_values, adjusted, strict=True):
+        risk = LEVEL / (len(tests) - min(sum(other < p for other in p_values), rejected))
+        low, high = test.bounds(critical_value(risk, test.freedom))
+        differences[pair] = Difference(test.value, low, high, p, p_adjusted, 1 - risk, test.scale)
+    return differences

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -12,22 +12,16 @@ from .arrays import Amounts, total
 from .confusion import Margins, Matrix, class_metrics, confusion_metrics
 from .effective_size import EffectiveSizes, effective_sizes_at, effective_sizes_of_labels
 from .intervals import Estimate, undefined
-from .losses import Losses, binary_losses, binned_losses, multiclass_losses, no_losses
+from .losses import model_losses
 from .messages import InputError, Note, counted, listed, quoted
-from .multiclass import ClassRankings, class_rankings, matrix_intervals, top_k_accuracy
+from .multiclass import matrix_intervals
 from .option_names import option
-from .predictions import MAX_MODELS, Kind, Model, Predictions, predicted
+from .predictions import MAX_MODELS, WHY_NO_PROBABILITIES, Kind, Model, Predictions, predicted
 from .ranking import Ranking, ranking
-from .registry import METRICS
+from .registry import METRICS, one_vs_rest, score_metrics_for
 from .sampling import FEWEST_SUBJECTS
 from .sweep import Counts
 from .thresholds import default_threshold, implied_range
-
-WHY_NO_PROBABILITIES = {
-    "label": "there are predicted labels but no scores",
-    "raw": "the scores are not probabilities",
-    "confidence": "only the predicted class has a score",
-}
 
 SCORE_BACKWARDS = "score-backwards"
 NO_BETTER_THAN_MAJORITY = "no-better-than-majority"
@@ -40,19 +34,10 @@ THRESHOLD_IS_MEDIAN = Note(
 )
 
 
-def plain(value: Any) -> Any:
-    """Nested results as strict JSON data."""
-    if hasattr(value, "to_dict"):
-        return value.to_dict()
-    if isinstance(value, Mapping):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return value.tolist() if hasattr(value, "tolist") else value
-
-
 @dataclass(frozen=True, eq=False)
 class ModelResult:
+    """One model at one threshold: its confusion matrix, its metrics and the notes on them."""
+
     name: str
     kind: Kind
     threshold: float | None
@@ -71,14 +56,15 @@ class ModelResult:
 
     @cached_property
     def confusion(self) -> Amounts:
-        """Actual classes as rows, predicted as columns."""
+        """The confusion matrix, with actual classes as rows and predicted ones as columns."""
         return self.matrix.table()
 
     @cached_property
     def per_class(self) -> dict[str, dict[str, Estimate]]:
-        found = class_metrics(Margins.of(self.matrix, self.size_ratio))
+        """The metrics of each class against the rest, by class name."""
+        rates = class_metrics(Margins.of(self.matrix, self.size_ratio))
         return {
-            name: found[at] | self.class_rankings.get(at, {})
+            name: rates[at] | self.class_rankings.get(at, {})
             for at, name in enumerate(self.classes)
         }
 
@@ -88,7 +74,7 @@ class ModelResult:
 
     @property
     def evidence(self) -> Amounts:
-        """The matrix in independent cases, class by class: what can be called few, or sure."""
+        """The confusion matrix with each actual class scaled to its effective sample size."""
         size_ratio = self.size_ratio.per_class.get("recall")
         return self.confusion if size_ratio is None else self.confusion * size_ratio[:, None]
 
@@ -105,17 +91,10 @@ class ModelResult:
         } | {key: value for key, value in optional.items() if value is not None}
 
 
-class ScoreMetrics(NamedTuple):
-    """All that does not depend on the threshold."""
-
-    overall: dict[str, Estimate]
-    per_class: dict[int, dict[str, Estimate]]
-    clipped: int
-
-
 def evaluate_model(
     predictions: Predictions, model: Model, threshold: float | None = None
 ) -> ModelResult:
+    """Compute every metric of a model, at the threshold or else at its default one."""
     if threshold is None:
         threshold = default_threshold(predictions, model)
     elif not math.isfinite(threshold):
@@ -125,13 +104,14 @@ def evaluate_model(
 
     matrix = matrix_of(predictions, model, threshold)
     margins = Margins.of(matrix, effective_sizes_of(predictions, model, threshold))
-    scored = score_metrics(predictions, model)
-    found = confusion_metrics(margins) | scored.overall
+    estimates = confusion_metrics(margins) | score_metrics(predictions, model)
+    per_class = []
     if not predictions.is_binary:
-        found |= predictions.remember(
+        per_class = one_vs_rest(predictions, model).per_class
+        estimates |= predictions.remember(
             "matrix intervals",
             model,
-            lambda: matrix_intervals(predictions, model, matrix, found),
+            lambda: matrix_intervals(predictions, model, matrix, estimates),
         )
     return ModelResult(
         model.name,
@@ -139,10 +119,10 @@ def evaluate_model(
         threshold,
         predictions.classes,
         matrix,
-        {metric.key: found[metric.key] for metric in METRICS if metric.key in found},
-        scored.per_class,
+        {metric.key: estimates[metric.key] for metric in METRICS if metric.key in estimates},
+        dict(enumerate(per_class)),
         margins.size_ratio,
-        tuple(model_notes(predictions, model, margins, found["roc_auc"], scored.clipped)),
+        tuple(_notes(predictions, model, margins)),
         binary_ranking(predictions, model).tied_pairs / 2 if threshold is not None else None,
         model.share_answered,
         auc_bound(predictions, model),
@@ -152,13 +132,15 @@ def evaluate_model(
 def effective_sizes_of(
     predictions: Predictions, model: Model, threshold: float | None
 ) -> EffectiveSizes:
+    """The effective sample sizes of the model's rates at this threshold."""
+
     def compute() -> EffectiveSizes:
         if threshold is not None:
             return effective_sizes_at(predictions.sweep(model), threshold)
         truth, classes = predictions.truth, len(predictions.classes)
         return effective_sizes_of_labels(truth, predicted(model), predictions.sampling, classes)
 
-    return predictions.remember("worth", (model, threshold), compute, keep=2 * MAX_MODELS)
+    return predictions.remember("effective sizes", (model, threshold), compute, keep=2 * MAX_MODELS)
 
 
 def confusion_matrix(predictions: Predictions, model: Model, threshold: float | None) -> Amounts:
@@ -166,6 +148,7 @@ def confusion_matrix(predictions: Predictions, model: Model, threshold: float | 
 
 
 def matrix_of(predictions: Predictions, model: Model, threshold: float | None) -> Matrix:
+    """The sparse confusion matrix: at the threshold or, with none, of the predicted labels."""
     if threshold is not None:
         return Matrix.of_table(np.array(predictions.sweep(model).counts(threshold)).reshape(2, 2))
     classes, mass = len(predictions.classes), predictions.sampling.mass
@@ -174,19 +157,25 @@ def matrix_of(predictions: Predictions, model: Model, threshold: float | None) -
     )
 
 
-def score_metrics(predictions: Predictions, model: Model) -> ScoreMetrics:
-    compute = _binary if predictions.is_binary else _multiclass
-    return predictions.remember("score metrics", model, lambda: compute(predictions, model))
+def score_metrics(predictions: Predictions, model: Model) -> dict[str, Estimate]:
+    """The model's metrics that do not depend on the threshold, computed once."""
+
+    def compute() -> dict[str, Estimate]:
+        return {
+            metric.key: estimate
+            for metric in score_metrics_for(len(predictions.classes))
+            if (estimate := metric.from_scores(predictions, model)) is not None
+        }
+
+    return predictions.remember("score metrics", model, compute)
 
 
 def binary_ranking(predictions: Predictions, model: Model) -> Ranking:
-    def compute() -> Ranking:
-        if model.scores is None:
-            nothing = undefined(WHY_NO_PROBABILITIES["label"])
-            return Ranking(nothing, nothing)
-        return ranking(predictions.ranked_sweep(model))
-
-    return predictions.remember("ranking", model, compute)
+    """A two-class model's AUC and average precision alone, without its other metrics."""
+    if model.scores is None:
+        nothing = undefined(WHY_NO_PROBABILITIES["label"])
+        return Ranking(nothing, nothing)
+    return ranking(predictions.ranked_sweep(model))
 
 
 def auc_bound(predictions: Predictions, model: Model) -> float | None:
@@ -202,48 +191,18 @@ def auc_bound(predictions: Predictions, model: Model) -> float | None:
     return predictions.remember("AUC bound", model, compute) if len(bins.blurred) else 0.0
 
 
-def many_class_ranking(predictions: Predictions, model: Model) -> ClassRankings:
-    scores = model.ranked
-    assert scores is not None
-    return predictions.remember("ranking", model, lambda: class_rankings(predictions, scores))
+def plain(value: Any) -> Any:
+    """Nested results as strict JSON data."""
+    if hasattr(value, "to_dict"):
+        return value.to_dict()
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
-def _binary(predictions: Predictions, model: Model) -> ScoreMetrics:
-    ranks = binary_ranking(predictions, model)
-    if (bins := model.bins) and bins.chance is not None and bins.squared_error is not None:
-        losses = binned_losses(predictions, bins.chance, bins.squared_error)
-    elif model.kind == "probability":
-        losses = binary_losses(predictions.sweep(model))
-    else:
-        losses = no_losses(WHY_NO_PROBABILITIES[model.kind])
-    overall = {"roc_auc": ranks.roc_auc, "average_precision": ranks.average_precision}
-    return ScoreMetrics(overall | _named(losses), {}, losses.clipped)
-
-
-def _multiclass(predictions: Predictions, model: Model) -> ScoreMetrics:
-    if model.scores is None or model.ranked is None or model.kind == "confidence":
-        keys = ("roc_auc", "roc_auc_ovo", "average_precision", "log_loss", "brier")
-        return ScoreMetrics(dict.fromkeys(keys, undefined(WHY_NO_PROBABILITIES[model.kind])), {}, 0)
-    if model.kind == "probability":
-        losses = multiclass_losses(predictions, model.scores)
-    else:
-        losses = no_losses(WHY_NO_PROBABILITIES[model.kind])
-    ranks = many_class_ranking(predictions, model)
-    overall = ranks.averages | top_k_accuracy(predictions, model.ranked) | _named(losses)
-    per_class = {
-        index: {"roc_auc": each.roc_auc, "average_precision": each.average_precision}
-        for index, each in enumerate(ranks.per_class)
-    }
-    return ScoreMetrics(overall, per_class, losses.clipped)
-
-
-def _named(losses: Losses) -> dict[str, Estimate]:
-    return {"log_loss": losses.log_loss, "brier": losses.brier}
-
-
-def model_notes(
-    predictions: Predictions, model: Model, margins: Margins, auc: Estimate, clipped: int
-) -> Iterator[Note]:
+def _notes(predictions: Predictions, model: Model, margins: Margins) -> Iterator[Note]:
     classes = predictions.classes
     occurring = [name for name, size in zip(classes, margins.actual, strict=True) if size]
     if len(occurring) == 1:
@@ -258,7 +217,8 @@ def model_notes(
             f"Accuracy is no better than always answering {quoted(predictions.majority)}. "
             "Judge this model by precision and recall.",
         )
-    if predictions.is_binary and auc.value is not None and auc.value < 0.5:
+    auc = binary_ranking(predictions, model).roc_auc.value if predictions.is_binary else None
+    if auc is not None and auc < 0.5:
         yield Note(
             SCORE_BACKWARDS,
             f"The AUC is under 0.5: higher scores go with {quoted(classes[0])}, not "
@@ -271,16 +231,15 @@ def model_notes(
             f"The rows come from only {counted(predictions.sampling.subjects, 'subject')}, which "
             f"is too few for any interval or test; that takes {FEWEST_SUBJECTS}.",
         )
-    if clipped:
+    if clipped := model_losses(predictions, model).clipped:
         yield Note(
             "log-loss-clipped",
             f"In {counted(clipped, 'case')} the true class was given a probability of 0, or "
             "nearly. Log loss counts each as 36.04 instead of infinity; "
             "if the probabilities were rounded, save more digits.",
         )
-    unpredicted = [
-        n for n, (_, a, p) in zip(classes, margins.by_class(), strict=True) if a and not p
-    ]
+    totals = zip(classes, margins.actual, margins.predicted, strict=True)
+    unpredicted = [name for name, actual, answered in totals if actual and not answered]
     if unpredicted and not predictions.is_binary:
         yield Note(
             "class-never-predicted",
@@ -293,6 +252,7 @@ def model_notes(
 
 
 def _disagreement(predictions: Predictions, model: Model) -> Iterator[Note]:
+    """A note where the model's predicted labels contradict its scores."""
     scores, labels = model.scores, model.predicted
     if scores is None or labels is None or model.kind == "confidence":
         return

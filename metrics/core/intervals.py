@@ -54,6 +54,12 @@ class SamplingDistribution(NamedTuple):
     is_normal: bool = False  # whether the observed variance alone can be trusted
     bias: float = 0.0  # by how much the value tends to be too high
 
+    @classmethod
+    def normal(cls, value: float, variance: float) -> "SamplingDistribution":
+        """An estimate with Wald's interval."""
+        se = math.sqrt(variance)
+        return cls(value, lambda z: (value - z * se, value + z * se), variance, is_normal=True)
+
     def estimate(self, z: float, se: float | None = None) -> Estimate:
         return Estimate(self.value, *self.bounds(z), se)
 

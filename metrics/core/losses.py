@@ -6,9 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import CHUNK, Amounts, Floats, Ints, Item, chunks, parallel_map, ratio, sums_by, total
+from .arrays import (
+    CHUNK,
+    Amounts,
+    Floats,
+    Ints,
+    Item,
+    chunks,
+    map_chunks,
+    parallel_map,
+    ratio,
+    sums_by,
+    total,
+)
 from .intervals import Estimate, gamma_bounds, undefined, z95
-from .predictions import Predictions
+from .predictions import WHY_NO_PROBABILITIES, Model, Predictions
 from .sampling import Sampling, kish, take
 from .sweep import Sweep
 
@@ -24,8 +36,57 @@ class Losses(NamedTuple):
     clipped: int = 0  # cases whose true class was given a probability under EPSILON
 
 
-def no_losses(why: str) -> Losses:
-    return Losses(undefined(why), undefined(why))
+def log_loss(predictions: Predictions, model: Model) -> Estimate:
+    """The mean negative log of the probability given to the true class, in nats."""
+    return model_losses(predictions, model).log_loss
+
+
+def brier_score(predictions: Predictions, model: Model) -> Estimate:
+    """The mean squared error of the probabilities; with many classes, summed over them."""
+    return model_losses(predictions, model).brier
+
+
+def log_loss_baseline(class_sizes: Sequence[float]) -> Estimate:
+    """The entropy of the classes."""
+    return Estimate(math.fsum(share * math.log(1 / share) for share in _shares(class_sizes)))
+
+
+def brier_baseline(class_sizes: Sequence[float]) -> Estimate:
+    """The Gini impurity of the classes, halved where there are two."""
+    impurity = math.fsum(share * (1 - share) for share in _shares(class_sizes))
+    return Estimate(impurity / 2 if len(class_sizes) == 2 else impurity)
+
+
+def model_losses(predictions: Predictions, model: Model) -> Losses:
+    """Both losses with their gamma intervals, from one pass that is made once for each model."""
+
+    def compute() -> Losses:
+        if (bins := model.bins) and bins.chance is not None and bins.squared_error is not None:
+            return _binned_losses(predictions, bins.chance, bins.squared_error)
+        if model.kind != "probability" or model.scores is None:
+            nothing = undefined(WHY_NO_PROBABILITIES[model.kind])
+            return Losses(nothing, nothing)
+        if predictions.is_binary:
+            return _binary_losses(predictions.sweep(model))
+        return _multiclass_losses(predictions, model.scores)
+
+    return predictions.remember("losses", model, compute)
+
+
+def log_loss_by_row(predictions: Predictions, model: Model) -> Floats:
+    scores = model.scores
+    assert scores is not None
+    losses = np.empty(len(scores))
+
+    def fill(part: slice) -> None:
+        block, truth = scores[part], predictions.truth[part]
+        if predictions.is_binary:  # the score, or 1 less it, without a branch for each row
+            losses[part] = log_losses(np.abs(np.subtract(1 - truth, block, dtype=np.float64)))
+        else:
+            losses[part] = log_losses(block[np.arange(len(block)), truth])
+
+    map_chunks(fill, len(scores))
+    return losses
 
 
 def log_losses(chance_of_truth: Floats) -> Floats:
@@ -33,8 +94,14 @@ def log_losses(chance_of_truth: Floats) -> Floats:
     return np.asarray(-np.log(np.clip(chance_of_truth, EPSILON, 1 - EPSILON, dtype=np.float64)))
 
 
+def worst_case(sweep: Sweep) -> tuple[float, float]:
+    """The lowest probability given to a true class, and its log loss."""
+    chances = [*sweep.positives.values[:1].tolist(), *(1 - sweep.negatives.values[-1:]).tolist()]
+    return min(chances), float(log_losses(np.array(chances)).max())
+
+
 def surprising_log_loss(class_sizes: Sequence[float]) -> float:
-    """Of a confident mistake: at least what a case of the rarest class costs a blind guess."""
+    """The log loss of a confident mistake: the baseline's on the rarest class, or at least 2."""
     return max(math.log(sum(class_sizes) / min(size for size in class_sizes if size)), 2)
 
 
@@ -56,7 +123,7 @@ class _LossRows(NamedTuple):
     subject: Ints | None
 
 
-def binary_losses(sweep: Sweep) -> Losses:
+def _binary_losses(sweep: Sweep) -> Losses:
     def run(job: tuple[bool, slice]) -> _LossRows:
         positive, part = job
         side = sweep.positives if positive else sweep.negatives
@@ -74,24 +141,24 @@ def binary_losses(sweep: Sweep) -> Losses:
     return _losses(run, jobs, rows, sweep.sampling, (sweep.negatives.cases, sweep.positives.cases))
 
 
-def binned_losses(predictions: Predictions, chance: Floats, squared_error: Floats) -> Losses:
-    """From each row's means over its cases: see `Bins`."""
+def _binned_losses(predictions: Predictions, chance: Floats, squared_error: Floats) -> Losses:
+    """The losses where an engine has averaged each row's cases: see `Bins`."""
     sampling = predictions.sampling
     mass, weight = sampling.mass, sampling.weight
     squares = mass if mass is None or weight is None else mass * weight
     rows = _LossRows(chance, squared_error, mass, squares, None)
-    found = _losses(lambda run: run, [rows], len(chance), sampling, predictions.class_sizes)
-    return found._replace(clipped=round(total(chance < EPSILON, sampling.count)))
+    losses = _losses(lambda run: run, [rows], len(chance), sampling, predictions.class_sizes)
+    return losses._replace(clipped=round(total(chance < EPSILON, sampling.count)))
 
 
-def multiclass_losses(predictions: Predictions, probabilities: Floats) -> Losses:
+def _multiclass_losses(predictions: Predictions, probabilities: Floats) -> Losses:
     truth, sampling = predictions.truth, predictions.sampling
 
     def run(part: slice) -> _LossRows:
         errors = probabilities[part].astype(np.float64)
-        own = np.arange(len(errors)), truth[part]
-        chance = errors[own]
-        errors[own] -= 1
+        true_class = np.arange(len(errors)), truth[part]
+        chance = errors[true_class]
+        errors[true_class] -= 1
         mass, weight = take(sampling.mass, part), take(sampling.weight, part)
         squares = mass if mass is None or weight is None else mass * weight
         squared = np.einsum("ij,ij->i", errors, errors)
@@ -113,21 +180,22 @@ def _losses(
     sampling: Sampling,
     class_sizes: Sequence[float],
 ) -> Losses:
-    found = parallel_map(lambda job: _sums(run(job), sampling.subjects), jobs, size)
-    sums, clipped = sum(each for each, _ in found), sum(each for _, each in found)
+    """The mean losses and their intervals, over the rows that `run` gives for each job."""
+    by_run = parallel_map(lambda job: _sums(run(job), sampling.subjects), jobs, size)
+    sums, clipped = sum(part for part, _ in by_run), sum(count for _, count in by_run)
     assert isinstance(sums, np.ndarray)
     if sampling.subject is None:
         cases, squares = sums[0, :2]
         means, units, powers = sums[1:, 0] / cases, cases**2 / squares, sums[1:, 2]
-        spreads = sums[1:, 2] - 2 * means * sums[1:, 1] + means**2 * squares
-        spreads[spreads <= 1e-12 * powers] = 0  # equal losses, but for rounding
+        deviations = sums[1:, 2] - 2 * means * sums[1:, 1] + means**2 * squares
+        deviations[deviations <= 1e-12 * powers] = 0  # equal losses, but for rounding
     else:
         cases, units = sums[0].sum(), kish(sums[0])
         means, powers = sums[1:].sum(1) / cases, (sums[1:] ** 2).sum(1)
-        spreads = ((sums[1:] - means[:, None] * sums[0]) ** 2).sum(1)
+        deviations = ((sums[1:] - means[:, None] * sums[0]) ** 2).sum(1)
     if units <= 1 or sampling.is_too_small:
         return Losses(Estimate(float(means[0])), Estimate(float(means[1])), clipped)
-    variances = spreads / cases**2 * units / (units - 1)
+    variances = deviations / cases**2 * units / (units - 1)
     sizes = ratio(powers / cases**2, means)
 
     def estimate(at: int, surprise: float, worst: float) -> Estimate:
@@ -137,8 +205,11 @@ def _losses(
         return Estimate(mean, low, max(min(high, worst), mean))
 
     worst_brier = 1 if len(class_sizes) == 2 else 2
-    log_loss = estimate(0, surprising_log_loss(class_sizes), WORST_LOG_LOSS)
-    return Losses(log_loss, estimate(1, SURPRISING_BRIER, worst_brier), clipped)
+    return Losses(
+        estimate(0, surprising_log_loss(class_sizes), WORST_LOG_LOSS),
+        estimate(1, SURPRISING_BRIER, worst_brier),
+        clipped,
+    )
 
 
 def _sums(run: _LossRows, subjects: int) -> tuple[Floats, int]:
@@ -169,7 +240,6 @@ def _sums(run: _LossRows, subjects: int) -> tuple[Floats, int]:
     return np.array(rows, np.float64), clipped
 
 
-def worst_case(sweep: Sweep) -> tuple[float, float]:
-    """The lowest probability given to a true class, and its log loss."""
-    chances = [*sweep.positives.values[:1].tolist(), *(1 - sweep.negatives.values[-1:]).tolist()]
-    return min(chances), float(log_losses(np.array(chances)).max())
+def _shares(class_sizes: Sequence[float]) -> list[float]:
+    cases = sum(class_sizes)
+    return [size / cases for size in class_sizes if size]

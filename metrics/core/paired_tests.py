@@ -1,112 +1,153 @@
-"""The difference between two models, with an interval and a p-value from one method.
+"""Paired tests of the difference between two models: DeLong's, McNemar's, and those of losses.
 
-So an interval leaves out 0 exactly when its test is passed.
+The interval and the p-value come from one method, so the interval leaves out 0 exactly when the
+test is significant.
 """
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import combinations
 from statistics import NormalDist
-from typing import Literal, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Floats, sum_chunks, total
+from .arrays import Amounts, Floats, Ints, chunks, sum_chunks, total
+from .influence import UnitInfluence
 from .intervals import (
+    Z95,
     Interval,
     IntervalAt,
     SamplingDistribution,
     gamma_bounds,
     mover_difference,
     wilson_bounds,
+    z95,
 )
-from .registry import BY_KEY
-from .sampling import Sampling, take
-from .significance import LEVEL, Tolerance, Verdict, holm, mcnemar_mid_p, mid_p_at_least, normal_p
+from .losses import log_loss_by_row, surprising_log_loss, unseen_loss
+from .objective import Costs, regrets
+from .predictions import Model, Predictions
+from .sampling import Sampling, take, with_unseen
+from .significance import (
+    critical_value,
+    mcnemar_mid_p,
+    mid_p_at_least,
+)
 
-Key = TypeVar("Key")
-Direction = Literal["better", "worse", "no-clear-difference"]
+Pair = tuple[int, int]  # two models, by their indexes
 
-# As a share of what the two models get wrong on average: 1 - AUC, the error rate, the cost.
-TOLERANCE = Tolerance(negligible=0.01, acceptable=0.05)
-
+SURPRISES_SEEN_IN_PAIRS = 2  # fewer than for one model: two tend to be surprised by the same case
 FARTHEST_Z = 38.0  # beyond this, p is 0 in float64
 
 
-@dataclass(frozen=True)
-class Difference:
-    """The second model's value minus the first's."""
-
-    difference: float
-    low: float | None  # None where there are too few subjects
-    high: float | None
-    p: float
-    p_adjusted: float = 1.0  # by Holm's method, over all the pairs
-    level: float = 1 - LEVEL  # of the interval; higher where Holm's method asks more of this pair
-    scale: float = 0.0  # what the models get wrong, by which a gap is told to matter
-
-    def swapped(self) -> "Difference":
-        low, high = (None if end is None else 0 - end for end in (self.high, self.low))
-        return replace(self, difference=0 - self.difference, low=low, high=high)
-
-    @property
-    def sameness(self) -> Verdict:
-        """Bad is a clear gap that matters, and fine is shown to have none."""
-        if self.low is None or self.high is None:
-            return "cannot-tell"
-        gap, at_most = (
-            x / (self.scale or 1e-300) for x in (self.difference, max(-self.low, self.high))
-        )
-        return TOLERANCE.judge(abs(gap), at_most, is_significant=self.p_adjusted < LEVEL)
-
-    def verdict(self, key: str) -> Direction:
-        if self.sameness != "bad":
-            return "no-clear-difference"
-        lower_is_better = key == "cost" or not BY_KEY[key].higher_is_better
-        return "better" if (self.difference < 0) == lower_is_better else "worse"
-
-    def to_dict(self) -> dict[str, float | None]:
-        return {name: value for name, value in vars(self).items() if name != "scale"}
-
-
 class PairedTest(NamedTuple):
-    """A difference, before the level of its interval is known."""
+    """The second model's value minus the first's, with its interval at any level and its z."""
 
     value: float
     bounds: IntervalAt
     z: float  # at which the bounds half_width 0
-    scale: float = 0.0  # see `Difference`
+    scale: float = 0.0  # see `comparison.Difference`
     freedom: float | None = None  # where z is read as Student's t
 
 
-def corrected(gaps: dict[Key, PairedTest]) -> dict[Key, Difference]:
-    """Each interval is at the level that Holm's method set for its test."""
-    p_values = [normal_p(gap.z, 1, gap.freedom) for gap in gaps.values()]
-    adjusted, found = holm(p_values), {}
-    passed = sum(p < LEVEL for p in adjusted)
-    for (key, gap), p, p_adjusted in zip(gaps.items(), p_values, adjusted, strict=True):
-        risk = LEVEL / (len(gaps) - min(sum(other < p for other in p_values), passed))
-        low, high = gap.bounds(_z_of(risk, gap.freedom))
-        found[key] = Difference(gap.value, low, high, p, p_adjusted, 1 - risk, gap.scale)
-    return found
+def influence_tests(
+    predictions: Predictions, models: Mapping[int, UnitInfluence], best: float = 1
+) -> dict[Pair, PairedTest]:
+    """Test a ranking metric by the covariance of the models' influences, as DeLong does.
+
+    `best` is the metric's value for a perfect model.
+    """
+    influences = [model.by_unit for model in models.values()]
+    products, tests = _products(influences, predictions.sampling.repeats), {}
+    for (i, a), (j, b) in combinations(enumerate(models), 2):
+        first, second = models[a].distribution, models[b].distribution
+        test = of_distributions(first, second, products[np.ix_([i, j], [i, j])])
+        is_rough = predictions.is_binary and not (first.is_normal and second.is_normal)
+        scale = abs(best - (first.value + second.value) / 2)
+        tests[a, b] = test._replace(scale=scale, freedom=_freedom(predictions, is_rough))
+    return tests
+
+
+def log_loss_tests(predictions: Predictions, models: Mapping[int, Model]) -> dict[Pair, PairedTest]:
+    """Test the difference in mean log loss, row by row."""
+    losses = {at: log_loss_by_row(predictions, model) for at, model in models.items()}
+    sampling, tests = predictions.sampling, {}
+    sums = {at: total(by_row, sampling.mass) for at, by_row in losses.items()}
+    surprise = surprising_log_loss(predictions.class_sizes)
+    for a, b in combinations(losses, 2):
+        mean = (sums[a] + sums[b]) / predictions.total / 2
+        unseen = unseen_loss(mean, _units(predictions), surprise, SURPRISES_SEEN_IN_PAIRS)
+        test = of_losses(losses[b] - losses[a], sampling, unseen)
+        tests[a, b] = test._replace(scale=mean, freedom=_freedom(predictions))
+    return tests
+
+
+def cost_tests(
+    predictions: Predictions, answers: list[Ints], costs: Costs
+) -> dict[Pair, PairedTest]:
+    """Test the difference in the total cost of the models' answers."""
+    sampling, is_positive = predictions.sampling, predictions.is_positive
+    extra = costs.of_flagging(is_positive)
+    # Few positives are in dispute, so the size of the next is told by all of them.
+    weight = 1 if sampling.weight is None else sampling.weight[is_positive]
+    stakes = extra[is_positive] * np.maximum(weight, predictions.unseen_weights[1])
+    count = take(sampling.count, is_positive)
+    one_more = math.sqrt(np.average(stakes**2, weights=count)) if len(stakes) else 0
+    avoidable = [total(regrets(extra, each), sampling.mass) for each in answers]
+    extra, tests = extra * predictions.total, {}
+    for a, b in combinations(range(len(answers)), 2):
+        test = of_losses(extra * (answers[b] - answers[a]), sampling, one_more)
+        tests[a, b] = test._replace(
+            scale=(avoidable[a] + avoidable[b]) / 2, freedom=_freedom(predictions)
+        )
+    return tests
+
+
+def error_tests(
+    predictions: Predictions, answers: list[Ints], disagreements: dict[Pair, tuple[float, float]]
+) -> dict[Pair, PairedTest]:
+    """Test the difference in error rates, by McNemar's test at the effective sample size."""
+    tests, cases = {}, predictions.total
+    wrong = [total(each != predictions.truth, predictions.sampling.mass) for each in answers]
+    for (a, b), (only_a, only_b) in disagreements.items():
+        size_ratio = _size_ratio_in_dispute(predictions, answers[a], answers[b])
+        test = of_errors(only_a * size_ratio, only_b * size_ratio, cases * size_ratio)
+        tests[a, b] = test._replace(scale=(wrong[a] + wrong[b]) / 2 / cases)
+    return tests
+
+
+def count_disagreements(
+    predictions: Predictions, answers: list[Ints]
+) -> dict[Pair, tuple[float, float]]:
+    """For each pair, the cases that only the first model gets right, and only the second."""
+    both = _products([each == predictions.truth for each in answers], predictions.sampling.mass)
+    cases = type(predictions.total)
+    return {
+        (a, b): (cases(both[a, a] - both[a, b]), cases(both[b, b] - both[a, b]))
+        for a, b in combinations(range(len(answers)), 2)
+    }
 
 
 def of_distributions(
     first: SamplingDistribution, second: SamplingDistribution, products: Floats
 ) -> PairedTest:
-    """`products` is the two values' covariance matrix."""
-    gap, (of_first, shared, _, of_second) = second.value - first.value, products.ravel().tolist()
+    """A Wald test where both are normal, and otherwise MOVER. `products` is their covariance."""
+    difference, (of_first, shared, _, of_second) = (
+        second.value - first.value,
+        products.ravel().tolist(),
+    )
     if first.is_normal and second.is_normal:
         se = math.sqrt(max(of_first + of_second - 2 * shared, 0))
-        z = abs(gap) / se if se else math.inf if gap else 0
-        return PairedTest(gap, lambda z: (gap - z * se, gap + z * se), z)
+        z = abs(difference) / se if se else math.inf if difference else 0
+        return PairedTest(difference, lambda z: (difference - z * se, difference + z * se), z)
     scale = math.sqrt(of_first + first.unseen) * math.sqrt(of_second + second.unseen)
     correlation = min(shared / scale, 1) if scale else 0
-    return _inverted(gap, partial(mover_difference, first, second, correlation))
+    return _inverted(difference, partial(mover_difference, first, second, correlation))
 
 
 def of_losses(changes: Floats, sampling: Sampling, least_extra: float) -> PairedTest:
-    """The mean change in each row's loss: what only the second model loses, less the first's.
+    """Test a mean change in loss, as what only the second model loses less what the first does.
 
     Either sum may lack a large case by luck, so each allows for one more.
     """
@@ -145,7 +186,7 @@ def of_errors(only_first_right: float, only_second_right: float, cases: float) -
     the test's own interval, and MOVER joins that to Wilson's for the share.
     """
     disputed = only_first_right + only_second_right
-    share, gap = min(disputed / cases, 1), (only_first_right - only_second_right) / cases
+    share, difference = min(disputed / cases, 1), (only_first_right - only_second_right) / cases
 
     def half_width(won: float, lost: float, z: float) -> float:
         lean = 2 * _least_share(won, lost, NormalDist().cdf(-z)) - 1
@@ -153,13 +194,16 @@ def of_errors(only_first_right: float, only_second_right: float, cases: float) -
         return math.hypot((won - lost) / cases - lean * share, lean * (other_share - share))
 
     def bounds(z: float) -> Interval:
-        low = gap - half_width(only_first_right, only_second_right, z)
-        return max(low, -1), min(gap + half_width(only_second_right, only_first_right, z), 1)
+        low = difference - half_width(only_first_right, only_second_right, z)
+        return max(low, -1), min(difference + half_width(only_second_right, only_first_right, z), 1)
 
-    return PairedTest(gap, bounds, _z_of(mcnemar_mid_p(only_first_right, only_second_right)))
+    return PairedTest(
+        difference, bounds, critical_value(mcnemar_mid_p(only_first_right, only_second_right))
+    )
 
 
 def _least_share(hits: float, misses: float, risk: float) -> float:
+    """The lower mid-p confidence bound of a binomial share."""
     from scipy.optimize import brentq  # slow to import
 
     def excess(share: float) -> float:
@@ -168,23 +212,59 @@ def _least_share(hits: float, misses: float, risk: float) -> float:
     return float(brentq(excess, 0, 1, xtol=1e-15)) if excess(0) < 0 else 0.0
 
 
-def _inverted(gap: float, bounds: IntervalAt) -> PairedTest:
+def _inverted(difference: float, bounds: IntervalAt) -> PairedTest:
+    """The test that inverts an interval: its z is the one at which the bounds reach 0."""
     from scipy.optimize import brentq  # slow to import
 
     def clearance(z: float) -> float:
         low, high = bounds(z)
-        return low if gap > 0 else -high
+        return low if difference > 0 else -high
 
     if clearance(0) <= 0:
-        return PairedTest(gap, bounds, 0)
+        return PairedTest(difference, bounds, 0)
     is_beyond = clearance(FARTHEST_Z) > 0
     return PairedTest(
-        gap, bounds, math.inf if is_beyond else float(brentq(clearance, 0, FARTHEST_Z))
+        difference, bounds, math.inf if is_beyond else float(brentq(clearance, 0, FARTHEST_Z))
     )
 
 
-def _z_of(p: float, freedom: float | None = None) -> float:
-    """The inverse of `normal_p`."""
-    from scipy.special import ndtri, stdtrit  # slow to import
+def _size_ratio_in_dispute(predictions: Predictions, first: Ints, second: Ints) -> float:
+    """The effective sample size per case, for the difference in errors."""
+    sampling, truth = predictions.sampling, predictions.truth
+    if sampling.is_plain:
+        return 1
+    changes = 1.0 * (first == truth) - (second == truth)
+    changes -= total(changes, sampling.mass) / predictions.total
+    together = total(sampling.by_unit(changes) ** 2, sampling.repeats)
+    units = _units(predictions)
+    if not together:
+        return units / predictions.total
+    most = 1 if sampling.weight is None else 1 / float(sampling.weight.min())
+    # Heavy cases in dispute may be missing by luck.
+    heavy = predictions.unseen_weights.max()
+    disputed, together = map(float, with_unseen(total(changes**2, sampling.mass), together, heavy))
+    size_ratio = min(disputed / together, most)
+    return size_ratio * (Z95 / z95(sampling, units)) ** 2
 
-    return -float(ndtri(p / 2) if freedom is None else stdtrit(max(freedom, 1), p / 2))
+
+def _units(predictions: Predictions) -> float:
+    return predictions.remember(
+        "units", None, lambda: predictions.sampling.effective_units(len(predictions.truth))
+    )
+
+
+def _freedom(predictions: Predictions, is_rough: bool = False) -> float | None:
+    """The degrees of freedom, where a variance rests on subjects or is only roughly known."""
+    if predictions.sampling.subject is None and not is_rough:
+        return None
+    units = min([_units(predictions), *(predictions.class_units if predictions.is_binary else [])])
+    return units * predictions.sampling.evenness - 1
+
+
+def _products(columns: Sequence[np.ndarray], mass: Amounts | None) -> Floats:
+    """The sum of products of every two columns, each row as often as `mass` says."""
+    sums = np.zeros((len(columns), len(columns)))
+    for part in chunks(len(columns[0])):
+        block = np.array([column[part] for column in columns], np.float64)
+        sums += (block if mass is None else block * mass[part]) @ block.T
+    return sums

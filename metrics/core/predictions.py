@@ -16,6 +16,12 @@ from .sweep import Bins, Sweep
 Kind = Literal["label", "raw", "probability", "confidence"]
 Origin = Literal["given", "reversed", "confidence", "softmax"]
 
+WHY_NO_PROBABILITIES = {
+    "label": "there are predicted labels but no scores",
+    "raw": "the scores are not probabilities",
+    "confidence": "only the predicted class has a score",
+}
+
 MAX_CLASSES = 2_000
 MAX_MODELS = 30
 MAX_CASES = 10**15  # whole numbers stay exact in float64, and so in the browser

@@ -25,7 +25,7 @@ class Tolerance(NamedTuple):
     acceptable: float  # it is fine only once a harm of this size is ruled out
 
     def judge(self, harm: float, at_most: float, *, is_significant: bool) -> Verdict:
-        """`harm` is the estimate, and `at_most` the largest that the data allow.
+        """The verdict on an estimated `harm`, which the data allow to be `at_most` so large.
 
         >>> within = Tolerance(negligible=1, acceptable=5)
         >>> within.judge(3, 4, is_significant=True), within.judge(0.5, 0.6, is_significant=True)
@@ -39,7 +39,7 @@ class Tolerance(NamedTuple):
 
 
 def combined(verdicts: Iterable[Verdict]) -> Verdict:
-    """Fine only if there is something to judge, and all of it is fine.
+    """One verdict for many: bad if any is, and fine only if there are some and all are fine.
 
     >>> combined(["fine", "cannot-tell"]), combined(["cannot-tell", "bad"]), combined([])
     ('cannot-tell', 'bad', 'cannot-tell')
@@ -49,7 +49,8 @@ def combined(verdicts: Iterable[Verdict]) -> Verdict:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """
+    """The p-values adjusted by Holm's step-down method.
+
     >>> holm([0.01, 0.04, 0.03])
     [0.03, 0.06, 0.06]
     """
@@ -60,7 +61,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def normal_p(difference: float, se: float, freedom: float | None = None) -> float:
-    """Two-sided. With degrees of freedom, by Student's t."""
+    """The two-sided p-value of a z test or, with degrees of freedom, a t test."""
     if not se:
         return float(difference == 0)
     if freedom is None:
@@ -68,6 +69,13 @@ def normal_p(difference: float, se: float, freedom: float | None = None) -> floa
     from scipy.special import stdtr  # slow to import
 
     return 2 * float(stdtr(max(freedom, 1), -abs(difference) / se))
+
+
+def critical_value(p: float, freedom: float | None = None) -> float:
+    """The z with this two-sided p-value: the inverse of `normal_p`."""
+    from scipy.special import ndtri, stdtrit  # slow to import
+
+    return -float(ndtri(p / 2) if freedom is None else stdtrit(max(freedom, 1), p / 2))
 
 
 def mid_p_at_least(hits: float, misses: float, share: float) -> float:
@@ -79,13 +87,13 @@ def mid_p_at_least(hits: float, misses: float, share: float) -> float:
 
 
 def mcnemar_mid_p(only_first: float, only_second: float) -> float:
-    """Two-sided, from the cases on which two models disagree (doi:10.1186/1471-2288-13-91)."""
+    """The two-sided mid-p McNemar test of discordant counts (doi:10.1186/1471-2288-13-91)."""
     fewer, more = sorted((only_first, only_second))
     return 1.0 if fewer == more else min(2 * mid_p_at_least(more, fewer, 0.5), 1.0)
 
 
 def fisher_mid_p(hits: Ints, cases: Ints, all_hits: Ints, all_cases: Ints) -> Floats:
-    """The chance that so many cases, drawn from all, hold more hits; as many counts half."""
+    """The one-sided mid-p Fisher test: whether `cases` hold more than their share of the hits."""
     from scipy.stats import hypergeom, norm  # slow to import
 
     share = all_hits / all_cases

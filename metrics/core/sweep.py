@@ -1,7 +1,7 @@
 """One model's scores, sorted once. Every count, curve and area derives from this."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -25,6 +25,7 @@ from .arrays import (
     sort_in_place,
     sums_by,
 )
+from .memo import Memo
 from .sampling import PLAIN, Sampling, kish, weight_ratios, with_unseen
 
 
@@ -239,6 +240,7 @@ class Sweep:
     negatives: SortedScores
     positives: SortedScores
     bins: Ranges | None = None  # where each score stands for a range of them
+    remember: Memo = field(default_factory=Memo, init=False, repr=False)
 
     @classmethod
     def of(cls, is_positive: Mask, scores: Floats, sampling: Sampling = PLAIN) -> "Sweep":

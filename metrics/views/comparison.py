@@ -6,13 +6,13 @@ from ..analysis.analysis import Analysis
 from ..analysis.compare import ModelComparison
 from ..core.baselines import baselines
 from ..core.choice import Outcome
-from ..core.comparison import Comparison, best_first, ranking_key
+from ..core.comparison import AT_THRESHOLD, Comparison, best_first, ranking_key
 from ..core.curves import curve_points
 from ..core.evaluation import ModelResult, plain
 from ..core.intervals import Estimate
 from ..core.messages import InputError, counted, how_many
 from ..core.predictions import Predictions
-from ..core.registry import BY_KEY
+from ..core.registry import BY_KEY, MAIN_METRIC, METRICS
 from ..core.significance import LEVEL
 from ..core.thresholds import Matched, Terms
 from .blocks import (
@@ -36,31 +36,6 @@ from .words import joined, named, shortened, told_apart
 
 MOST_CURVES = 8
 
-_NAMES = {
-    "roc_auc": "AUC",
-    "average_precision": "average precision",
-    "log_loss": "log loss",
-    "error_rate": "error rate",
-    "cost": "cost",
-}
-_SKILLS = {
-    "roc_auc": "ranking overall",
-    "average_precision": "finding real ones first",
-    "log_loss": "giving the right odds",
-    "error_rate": "avoiding mistakes",
-    "cost": "keeping the cost down",
-}
-
-
-def _signed(show: Format) -> Format:
-    return lambda value: f"+{show(value)}" if value and value > 0 else show(value)
-
-
-def _format(key: str) -> Format:
-    if key == "error_rate":
-        return lambda share: percent(share, 2).replace("%", " points")
-    return amount if key == "cost" else decimal
-
 
 def verdict(
     predictions: Predictions,
@@ -69,17 +44,19 @@ def verdict(
     *,
     is_plain: bool = False,
 ) -> Answer:
+    """Which of two models is better, and on what evidence. `is_plain` names no metrics."""
     a, b, key = named(pair.a), named(pair.b), pair.judged_by
-    cases, question = counted(predictions.cases, *case), "Which model is better?" * is_plain
+    cases = counted(predictions.cases, *case)
+    question = "Which model is better?" if is_plain else ""
 
-    def skills(keys: Sequence[str]) -> str:
-        return joined([(_SKILLS if is_plain else _NAMES)[each] for each in keys])
+    def by(keys: Sequence[str]) -> str:
+        names = joined([_plain_name(each) if is_plain else _name(each) for each in keys])
+        return f"at {names}" if is_plain else f"by {names}"
 
-    at = "at" if is_plain else "by"
     if pair.verdict == "mixed":
         text = (
-            f"It depends: {b} is better {at} {skills(pair.better_at)}, but {a} is better {at} "
-            f"{skills(pair.worse_at)}."
+            f"It depends: {b} is better {by(pair.better_at)}, but {a} is better "
+            f"{by(pair.worse_at)}."
         )
         detail = (
             f"Both were tried on the same {cases}, and each of these gaps is too large to be luck."
@@ -91,58 +68,23 @@ def verdict(
         if is_clear
         else f"These data cannot tell {b} and {a} apart"
     )
-    details = []
+    details = [_evidence(pair, cases, is_plain=is_plain)]
     if pair.is_equivalent:
         text = f"{b} and {a} are about equally good"
     elif key != next(iter(pair.differences)):
-        text += f" {at} {skills(hints)}"
+        text += f" {by(hints)}"
     elif hints and not is_clear:
         text += " overall"
         details.append(
-            f"{b} may be {'better' if pair.better_at else 'worse'} {at} {skills(hints)}, but among "
+            f"{b} may be {'better' if pair.better_at else 'worse'} {by(hints)}, but among "
             "several measures one can stand out by luck."
         )
-    if pair.differences[key].low is None:
-        lead = "The rows come from too few subjects for any test."
-    elif is_plain:
-        luck = "is too large to be luck" if is_clear else "could be luck"
-        size = "is too small to matter" if pair.is_equivalent else luck
-        lead = f"Both were tried on the same {cases}. The gap in {_SKILLS[key]} {size}."
-    else:
-        lead = f"{_gap(pair)}, on the {cases} that they share."
-    return Answer(f"{text}.", [lead, *details, *_where_counted(pair)], question=question)
-
-
-def _gap(pair: Comparison) -> str:
-    key = pair.judged_by
-    found, show = pair.differences[key], _format(key)
-    size = found if found.difference >= 0 else found.swapped()
-    gap = f"{show(size.difference)} {'higher' if found.difference > 0 else 'lower'}"
-    corrected = ", both corrected for all the pairs" if found.p_adjusted != found.p else ""
-    return (
-        f"The {_NAMES[key]} of {named(pair.b)} is {gap if found.difference else 'the same'} "
-        f"({100 * found.level:.4g}% interval {show(size.low)} to {show(size.high)}; "
-        f"p {'' if found.p_adjusted < 0.001 else '= '}{p_value(found.p_adjusted)}{corrected})"
-    )
-
-
-def _where_counted(pair: Comparison) -> list[str]:
-    """Only where the headline rests on it."""
-    named_in_it = [*pair.better_at, *pair.worse_at] if pair.verdict == "mixed" else [pair.judged_by]
-    if pair.judged_by != next(iter(pair.differences)):
-        named_in_it = pair.better_at + pair.worse_at
-    places = zip((pair.a, pair.b), pair.thresholds, strict=True)
-    cuts = [f"{threshold_text(at)} for {named(name)}" for name, at in places if at is not None]
-    is_counted = cuts and {"error_rate", "cost"} & {*named_in_it}
-    return [f"Mistakes are counted at a threshold of {joined(cuts)}."] if is_counted else []
+    return Answer(f"{text}.", [*details, *_where_counted(pair)], question=question)
 
 
 def leaderboard(predictions: Predictions, results: Sequence[ModelResult]) -> Table:
-    keys = ["roc_auc", "average_precision", "log_loss", "brier"]
-    keys = [key for key in keys if any(each.metrics[key].value is not None for each in results)]
-    # Two-class models with scores have no fair shared threshold, so none is used here.
-    if not predictions.is_binary or ranking_key(results) == "accuracy":
-        keys += ["accuracy", "balanced_accuracy", "f1" if predictions.is_binary else "f1_macro"]
+    """A table of the models, best first, with the baselines beneath."""
+    keys = _leaderboard_keys(predictions, results)
     order = best_first(results)
     rows = [
         [
@@ -155,9 +97,9 @@ def leaderboard(predictions: Predictions, results: Sequence[ModelResult]) -> Tab
     footer = [
         [
             Cell(names[name], tone="plain"),
-            *(number_cell(dumb[key].value, format_of(key)) for key in keys),
+            *(number_cell(baseline[key].value, format_of(key)) for key in keys),
         ]
-        for name, dumb in baselines(predictions.class_sizes).items()
+        for name, baseline in baselines(predictions.class_sizes).items()
     ]
     if [cell.text for cell in footer[0][1:]] == [cell.text for cell in footer[1][1:]]:
         footer = [[Cell("No model", tone="plain"), *footer[0][1:]]]
@@ -168,9 +110,12 @@ def leaderboard(predictions: Predictions, results: Sequence[ModelResult]) -> Tab
 
 
 def curves(predictions: Predictions, results: Sequence[ModelResult]) -> list[Block]:
+    """The best models' ROC and precision-recall curves, overlaid."""
     if not predictions.is_binary:
         return []
-    scored = [at for at in best_first(results) if results[at].metrics["roc_auc"].value is not None]
+    scored = [
+        at for at in best_first(results) if results[at].metrics[MAIN_METRIC].value is not None
+    ]
     names = shortened(told_apart([model.name for model in predictions.models]), 32)
     rocs, precisions = [], []
     for place, at in enumerate(scored[:MOST_CURVES]):
@@ -210,6 +155,7 @@ def matched_slider(
     models: dict[str, Matched],
     start: float,
 ) -> Live:
+    """The slider that holds all models at the same recall, or the same number flagged."""
     model = {
         "terms": terms,
         "targets": targets,
@@ -222,6 +168,7 @@ def matched_slider(
 
 
 def operating_points(title: str, outcomes: dict[str, Outcome]) -> Table:
+    """A table of each model's threshold, and what it flags there."""
     has_costs = any(each.cost is not None for each in outcomes.values())
     rows = [
         [
@@ -244,6 +191,7 @@ def operating_points(title: str, outcomes: dict[str, Outcome]) -> Table:
 
 
 def disagreements(pair: Comparison) -> Table:
+    """A table of the cases that only one of the two models gets right."""
     only = {pair.b: pair.only_b_right, pair.a: pair.only_a_right}
     rows = [
         [Cell(f"Only {named(name)} is right"), count_cell(cases)] for name, cases in only.items()
@@ -254,22 +202,32 @@ def disagreements(pair: Comparison) -> Table:
 
 
 def paired_tests(pair: Comparison, where: str | None) -> Table:
-    """`where` names the thresholds. None: they are not on equal terms, so errors are left out."""
+    """A table of the differences. With no `where`, it omits those that need a threshold."""
     rows = []
-    for key, found in pair.differences.items():
-        if where is None and key in ("error_rate", "cost"):
+    for key, difference in pair.differences.items():
+        if where is None and key in AT_THRESHOLD:
             continue
         show = _signed(_format(key))
-        bounds = interval(Estimate(None, found.low, found.high), show).replace(" points to", " to")
+        bounds = interval(Estimate(None, difference.low, difference.high), show).replace(
+            " points to", " to"
+        )
         rows.append(
             [
                 Cell(
                     BY_KEY[key].name if key in BY_KEY else "Cost",
-                    where if key in ("error_rate", "cost") else None,
+                    where if key in AT_THRESHOLD else None,
                 ),
-                Cell(show(found.difference), bounds, found.difference, found.low, found.high),
-                number_cell(found.p_adjusted, p_value),
-                VERDICTS["too-few" if found.sameness == "cannot-tell" else found.verdict(key)],
+                Cell(
+                    show(difference.difference),
+                    bounds,
+                    difference.difference,
+                    difference.low,
+                    difference.high,
+                ),
+                number_cell(difference.p_adjusted, p_value),
+                VERDICTS[
+                    "too-few" if difference.sameness == "cannot-tell" else difference.verdict(key)
+                ],
             ]
         )
     is_widened = any(each.level > 1 - LEVEL for each in pair.differences.values())
@@ -277,24 +235,28 @@ def paired_tests(pair: Comparison, where: str | None) -> Table:
         f"{named(pair.b)} against {named(pair.a)}",
         ["Metric", "Difference", "p, corrected", "Verdict"],
         rows,
-        "The intervals are widened to allow for all the pairs." * is_widened,
+        "The intervals are widened to allow for all the pairs." if is_widened else "",
     )
 
 
 def blocks(analysis: Analysis) -> list[Block]:
-    footing, pair = ModelComparison(analysis).terms, ModelComparison(analysis).comparison
-    shown, words = list[Block](), ""
-    if footing != "as-set":
+    """The models at comparable thresholds, with the selected pair's tests and disagreements."""
+    terms, pair = ModelComparison(analysis).terms, ModelComparison(analysis).comparison
+    shown, where = list[Block](), ""
+    if terms != "as-set":
         try:
-            shown, words = _own_best(analysis) if footing == "own" else _equal(analysis, footing)
+            shown, where = (
+                _own_best_blocks(analysis) if terms == "own" else _matched_blocks(analysis, terms)
+            )
         except InputError:
             advice = "The goal on the Decide page cannot be met by every model. Relax it there."
             return [Text(advice, "bad"), paired_tests(pair, None)]
-    tests = [paired_tests(pair, words), disagreements(pair)]
+    tests = [paired_tests(pair, where), disagreements(pair)]
     return [*shown, Row(tests, (2, 1))]
 
 
-def _equal(analysis: Analysis, terms: Terms) -> tuple[list[Block], str]:
+def _matched_blocks(analysis: Analysis, terms: Terms) -> tuple[list[Block], str]:
+    """The slider for a matched operating point, and the words for where it stands."""
     models = ModelComparison(analysis)
     target, targets = models.target(terms), models.targets(terms)
     slider = matched_slider(
@@ -304,7 +266,82 @@ def _equal(analysis: Analysis, terms: Terms) -> tuple[list[Block], str]:
     return [slider], f"each {doing} {how_many(target)}"
 
 
-def _own_best(analysis: Analysis) -> tuple[list[Block], str]:
+def _own_best_blocks(analysis: Analysis) -> tuple[list[Block], str]:
+    """The table of each model at its own chosen threshold, and the words for that."""
     chosen = {each.model.name: each.choice.chosen for each in analysis.of_each_model}
     title = f"Each at its {aim_text(analysis.objective)}: the goal on the Decide page"
     return [operating_points(title, chosen)], "each at its own best"
+
+
+def _evidence(pair: Comparison, cases: str, *, is_plain: bool) -> str:
+    """The sentence on the gap in the deciding metric."""
+    key = pair.judged_by
+    if pair.differences[key].low is None:
+        return "The rows come from too few subjects for any test."
+    if not is_plain:
+        return f"{_gap(pair)}, on the {cases} that they share."
+    luck = "could be luck" if pair.verdict == "no-clear-difference" else "is too large to be luck"
+    size = "is too small to matter" if pair.is_equivalent else luck
+    return f"Both were tried on the same {cases}. The gap in {_plain_name(key)} {size}."
+
+
+def _gap(pair: Comparison) -> str:
+    """The deciding difference in words, with its interval and p-value."""
+    key = pair.judged_by
+    difference, show = pair.differences[key], _format(key)
+    size = difference if difference.difference >= 0 else difference.swapped()
+    gap = f"{show(size.difference)} {'higher' if difference.difference > 0 else 'lower'}"
+    corrected = (
+        ", both corrected for all the pairs" if difference.p_adjusted != difference.p else ""
+    )
+    return (
+        f"The {_name(key)} of {named(pair.b)} is {gap if difference.difference else 'the same'} "
+        f"({100 * difference.level:.4g}% interval {show(size.low)} to {show(size.high)}; "
+        f"p {'' if difference.p_adjusted < 0.001 else '= '}{p_value(difference.p_adjusted)}{corrected})"
+    )
+
+
+def _where_counted(pair: Comparison) -> list[str]:
+    """A sentence that names the thresholds, if the headline rests on them."""
+    named_in_it = [*pair.better_at, *pair.worse_at] if pair.verdict == "mixed" else [pair.judged_by]
+    if pair.judged_by != next(iter(pair.differences)):
+        named_in_it = pair.better_at + pair.worse_at
+    places = zip((pair.a, pair.b), pair.thresholds, strict=True)
+    cuts = [f"{threshold_text(at)} for {named(name)}" for name, at in places if at is not None]
+    is_counted = cuts and set(AT_THRESHOLD) & set(named_in_it)
+    return [f"Mistakes are counted at a threshold of {joined(cuts)}."] if is_counted else []
+
+
+def _leaderboard_keys(predictions: Predictions, results: Sequence[ModelResult]) -> list[str]:
+    """The score metrics that some model has, and then any that depend on the threshold."""
+    metrics = [m for m in METRICS if m.is_on_leaderboard and m.key in results[0].metrics]
+    keys = [
+        metric.key
+        for metric in metrics
+        if metric.needs_scores and any(r.metrics[metric.key].value is not None for r in results)
+    ]
+    # Two-class models with scores have no fair shared threshold, so none is used here.
+    if predictions.is_binary and ranking_key(results) == MAIN_METRIC:
+        return keys
+    general_first = sorted(metrics, key=lambda metric: metric.task != "any")
+    return keys + [metric.key for metric in general_first if not metric.needs_scores]
+
+
+def _name(key: str) -> str:
+    """What a difference is called within a sentence. Cost is compared too, but is no metric."""
+    return "cost" if key == "cost" else BY_KEY[key].sentence_name
+
+
+def _plain_name(key: str) -> str:
+    """What a model is "better at", for a reader who knows no metrics."""
+    return "keeping the cost down" if key == "cost" else BY_KEY[key].in_plain_words or _name(key)
+
+
+def _format(key: str) -> Format:
+    if key == "error_rate":
+        return lambda share: percent(share, 2).replace("%", " points")
+    return amount if key == "cost" else decimal
+
+
+def _signed(show: Format) -> Format:
+    return lambda value: f"+{show(value)}" if value and value > 0 else show(value)

@@ -32,23 +32,20 @@ def test_two_classes_agree_with_scikit_learn(seed):
     result = evaluate(truth, scores, threshold=threshold).models[0]
     assert result.confusion.tolist() == reference.counts(truth, scores, threshold)
     ratios = sk.class_likelihood_ratios(truth, labels)
-    assert {key: each.value for key, each in result.metrics.items()} == approx(
-        common_metrics(truth, labels)
-        | {
-            "precision": sk.precision_score(truth, labels),
-            "recall": sk.recall_score(truth, labels),
-            "specificity": sk.recall_score(truth, labels, pos_label=0),
-            "npv": sk.precision_score(truth, labels, pos_label=0),
-            "f1": sk.f1_score(truth, labels),
-            "lr_positive": None if np.isnan(ratios[0]) else ratios[0],
-            "lr_negative": None if np.isnan(ratios[1]) else ratios[1],
-            "roc_auc": sk.roc_auc_score(truth, scores),
-            "average_precision": sk.average_precision_score(truth, scores),
-            "log_loss": sk.log_loss(truth, scores),
-            "brier": sk.brier_score_loss(truth, scores),
-        },
-        abs=1e-12,
-    )
+    expected = common_metrics(truth, labels) | {
+        "precision": sk.precision_score(truth, labels),
+        "recall": sk.recall_score(truth, labels),
+        "specificity": sk.recall_score(truth, labels, pos_label=0),
+        "npv": sk.precision_score(truth, labels, pos_label=0),
+        "f1": sk.f1_score(truth, labels),
+        "lr_positive": None if np.isnan(ratios[0]) else ratios[0],
+        "lr_negative": None if np.isnan(ratios[1]) else ratios[1],
+        "roc_auc": sk.roc_auc_score(truth, scores),
+        "average_precision": sk.average_precision_score(truth, scores),
+        "log_loss": sk.log_loss(truth, scores),
+        "brier": sk.brier_score_loss(truth, scores),
+    }
+    assert {key: result.metrics[key].value for key in expected} == approx(expected, abs=1e-12)
     variance = reference.delong_variance(*reference.placements(truth, scores))
     assert result.metrics["roc_auc"].se ** 2 == approx(variance, abs=1e-14)
     wilson = binomtest(result.counts.tp, int(truth.sum())).proportion_ci(method="wilson")
