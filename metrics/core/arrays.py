@@ -25,6 +25,7 @@ FEW_CODES = 4_096
 
 
 def chunks(length: int, size: int = CHUNK) -> list[slice]:
+    """Slices that cover `length` items, `size` at a time."""
     return [slice(start, start + size) for start in range(0, length, size)]
 
 
@@ -38,7 +39,7 @@ def parallel_map(work: Callable[[Item], Result], items: Iterable[Item], size: in
 
 
 def map_chunks(work: Callable[[slice], Result], length: int) -> list[Result]:
-    """For light work: over shorter chunks, two threads would mostly wait for the GIL."""
+    """`work` on each long slice. Over shorter ones, two threads would mostly wait for the GIL."""
     return parallel_map(work, chunks(max(length, 1), 4 * CHUNK), length)
 
 
@@ -58,11 +59,12 @@ def extent(values: Floats) -> tuple[float, float]:
 
 
 def sum_chunks(work: Callable[[slice], ArrayLike], length: int) -> NDArray[Any]:
+    """The sum of `map_chunks`."""
     return np.asarray(np.sum(np.array(map_chunks(work, length)), axis=0))
 
 
 def sort_in_place(values: NDArray[Any]) -> None:
-    """A long array is split at its median, and the halves are sorted on two threads."""
+    """Sort the array. A long one is split at its median, and its halves sorted on two threads."""
     if len(values) < 10 * PARALLEL_FROM:
         values.sort()
         return
@@ -77,7 +79,7 @@ def total(values: NDArray[Any], weights: NDArray[Any] | None) -> float:
 
 
 def ratio(part: np.ndarray | float, whole: np.ndarray | float) -> Floats:
-    """0 where the whole is 0."""
+    """`part / whole`, or 0 where the whole is 0."""
     is_some = np.greater(whole, 0)
     return np.where(is_some, part, 0) / np.where(is_some, whole, 1)
 
@@ -155,6 +157,7 @@ def select(values: NDArray[Any], chosen: Mask) -> NDArray[Any]:
 
 
 def _keys(scores: Floats, rows: Ints) -> tuple[NDArray[np.uint64], int]:
+    """Integers that sort as the rows' scores do, and how many low bits hold the row's number."""
     keys = gather(scores, rows).astype(np.float64, copy=False).view(np.int64)
     row_bits, least = int(rows[-1]).bit_length(), int(keys.min())
     if least < 0:  # negative floats sort backwards as integers

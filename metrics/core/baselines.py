@@ -38,7 +38,7 @@ def baselines(sizes: list[float]) -> dict[str, dict[str, Estimate]]:
 
 
 def against_baseline(accuracy: Estimate, baseline: float) -> Verdict:
-    """Fine where it is shown to remove more than a negligible part of the baseline's errors."""
+    """Whether the model is shown to remove more than a negligible part of the baseline's errors."""
     if accuracy.value is None or accuracy.low is None or accuracy.high is None:
         return "cannot-tell"
     needed = baseline + NEGLIGIBLE_GAIN * (1 - baseline)

@@ -43,6 +43,8 @@ _NAMES: dict[Verdict, Literal["calibrated", "miscalibrated", "too-few"]] = {
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
+    """How well scores match observed frequencies: the verdict, its test, and the curves."""
+
     verdict: Literal["calibrated", "miscalibrated", "too-few"]
     p: float
     says: float  # the mean score in the range whose gap matters most
@@ -63,6 +65,8 @@ class Calibration:
 
 @dataclass(frozen=True)
 class NoCalibration:
+    """Why calibration cannot be judged."""
+
     why: str
 
     def to_dict(self) -> dict[str, Any]:
@@ -70,7 +74,7 @@ class NoCalibration:
 
 
 def calibration(predictions: Predictions, model: Model) -> Calibration | NoCalibration:
-    """With many classes: of the confidence in the predicted class."""
+    """Judge a model's calibration; with many classes, that of its top-label confidence."""
     if model.scores is None:
         return NoCalibration(WHY_NO_PROBABILITIES["label"])
     judged = answers(predictions, model) if not predictions.is_binary else None
@@ -86,7 +90,7 @@ def _calibration(predictions: Predictions, model: Model, is_top_label: bool) -> 
     sweep = predictions.sweep(model)
     pools = _pooled(sweep)
     p, simulated_fits = _simulated_test(pools, is_plain=sweep.sampling.is_plain)
-    verdict, says, happens = _judged(pools, is_test_failed=p < LEVEL)
+    verdict, says, happens = _verdict(pools, is_test_failed=p < LEVEL)
     if (sweep.sampling.subjects or predictions.cases) < FEWEST_CASES:
         verdict = "cannot-tell"
     brier = brier_score(predictions, model).value or 0
@@ -111,7 +115,7 @@ def _calibration(predictions: Predictions, model: Model, is_top_label: bool) -> 
 
 
 class _RangeGap(NamedTuple):
-    """Between what one range of scores says and what happens there."""
+    """The mean score in one range of scores, the observed frequency there, and their verdict."""
 
     verdict: Verdict
     says: float
@@ -122,17 +126,17 @@ class _RangeGap(NamedTuple):
         return abs(self.says - self.happens)
 
 
-def _judged(pools: ScoreBins, *, is_test_failed: bool) -> tuple[Verdict, float, float]:
+def _verdict(pools: ScoreBins, *, is_test_failed: bool) -> tuple[Verdict, float, float]:
     """The verdict, and the widest of the gaps that it rests on."""
     information = pools.independent * pools.score * (1 - pools.score)
     ranges = np.clip(information.sum() // RANGE_INFORMATION, 2, 4)
     in_range = np.floor(ratio(information.cumsum() - information / 2, information.sum()) * ranges)
     in_range = in_range.clip(max=ranges - 1)
-    gaps = [_gap(pools, in_range == each, Z_CLEAR) for each in np.unique(in_range)]
+    gaps = [_range_gap(pools, in_range == each, Z_CLEAR) for each in np.unique(in_range)]
     in_tenth = np.floor(pools.score * 10).clip(max=9)
     for tenth in np.unique(in_tenth):
         if pools.independent[in_tenth == tenth].sum() >= FEWEST_IN_TENTH:
-            gap = _gap(pools, in_tenth == tenth, Z_CLEAR_IN_TENTH)
+            gap = _range_gap(pools, in_tenth == tenth, Z_CLEAR_IN_TENTH)
             gaps += [gap] if gap.verdict == "bad" and gap.size >= WIDE_GAP else []
     verdict = combined(gap.verdict for gap in gaps)
     widest = max((gap for gap in gaps if gap.verdict == verdict), key=lambda gap: gap.size)
@@ -141,8 +145,8 @@ def _judged(pools: ScoreBins, *, is_test_failed: bool) -> tuple[Verdict, float, 
     return verdict if is_confirmed else "cannot-tell", widest.says, widest.happens
 
 
-def _gap(pools: ScoreBins, chosen: Mask, z_clear: float) -> _RangeGap:
-    """By score tests of each odds ratio that the scores in these pools might be off by."""
+def _range_gap(pools: ScoreBins, chosen: Mask, z_clear: float) -> _RangeGap:
+    """Judge the chosen pools, by score tests of each odds ratio that they might be off by."""
     cases, score, independent = pools.cases[chosen], pools.score[chosen], pools.independent[chosen]
     chance = expit(logit(score) + _LOG_ODDS_RATIOS[:, None])
     observed, variance = pools.positives[chosen].sum(), chance * (1 - chance)
@@ -159,7 +163,7 @@ def _gap(pools: ScoreBins, chosen: Mask, z_clear: float) -> _RangeGap:
 def _simulated_test(pools: ScoreBins, *, is_plain: bool) -> tuple[float, Floats]:
     """The p-value by simulating a calibrated model, and the isotonic fit of each simulation.
 
-    Pools that are worth less than one independent case are simulated with their neighbours.
+    Pools with an effective size under 1 are simulated with their neighbours.
     """
     before = np.cumsum(pools.independent) - pools.independent
     merged = np.unique(np.floor(before + 1e-6), return_inverse=True)[1]
@@ -188,7 +192,7 @@ def _simulated_test(pools: ScoreBins, *, is_plain: bool) -> tuple[float, Floats]
 
 
 def _largest_z(residuals: Floats, variances: Floats) -> Floats:
-    """Of each row's running sum. The first few pools alone count for less."""
+    """The largest standardised running sum of each row. The first few pools count for less."""
     spread = variances.cumsum() + variances[:30].sum() + 1e-300
     return np.asarray((np.abs(residuals.cumsum(1)) / np.sqrt(spread)).max(1))
 
@@ -200,7 +204,7 @@ def _isotonic(positives: Amounts, cases: Amounts) -> Floats:
 
 
 def _recalibrated_brier(sweep: Sweep) -> float:
-    """Exact: the fit is flat across a run of negatives, so each run is one point.
+    """The exact Brier score after isotonic regression. A run of negatives is one point in it.
 
     What is pooled within a stretch of scores stays pooled, so the stretches are fitted first.
     """
@@ -228,7 +232,7 @@ def _flat_parts(positives: Amounts, cases: Amounts) -> Amounts:
 
 
 def _pool_edges(sweep: Sweep) -> Floats:
-    """From the scores alone, so that the labels cannot bias the test."""
+    """The pools' lower edges: from the scores alone, so that the labels cannot bias the test."""
     distinct = sweep.distinct_scores(MOST_POOLS)
     if distinct is not None:
         return distinct
@@ -237,6 +241,7 @@ def _pool_edges(sweep: Sweep) -> Floats:
 
 
 def _pooled(sweep: Sweep) -> ScoreBins:
+    """The cases, in at most `MOST_POOLS` pools of neighbouring scores."""
     lower_edges = _pool_edges(sweep).astype(sweep.dtype)
 
     def summed(side: SortedScores) -> tuple[Amounts, Floats, Amounts]:
@@ -265,7 +270,7 @@ def _pooled(sweep: Sweep) -> ScoreBins:
 
 
 def _design_effect(sweep: Sweep, score: Floats, cases: Amounts, weights: Floats) -> Floats:
-    """Of each pool, were the model calibrated. `cases` and their typical `weights` are by class."""
+    """Each pool's design effect, were the model calibrated. `cases` and `weights` are by class."""
     sampling, sides = sweep.sampling, (sweep.negatives, sweep.positives)
     lightest = [min(side.weight_range, default=weights.max()) for side in sides]
     unseen = sweep.weight_ratios[:, None] * weights[::-1]

@@ -58,12 +58,14 @@ NOT_SAVED = undefined("it was not saved")
 
 @dataclass(frozen=True)
 class Check:
+    """One metric of the new results, judged against the reference or against a limit."""
+
     name: str  # the metric, or a limit on it
     metric: str
     reference: Estimate
     new: Estimate
     verdict: Verdict
-    undetected: float | None  # the largest fall that the data cannot rule out
+    undetected: float | None  # the largest fall that the data cannot criteria out
     limit: float | None = None
     of_class: str | None = None
     label: str | None = None  # of a multilabel model
@@ -79,7 +81,7 @@ class Check:
 
     @property
     def fall(self) -> float | None:
-        """How much worse than the reference, or than the limit."""
+        """How much worse it is than the reference, or than the limit."""
         before = self.reference.value if self.limit is None else self.limit
         if before is None or self.new.value is None:
             return None
@@ -98,22 +100,23 @@ class Check:
 
 @dataclass(frozen=True)
 class CheckResult:
+    """All the checks of new results against a reference, and their joint verdict."""
+
     rows: tuple[int, int]  # of the reference, and the new
     margin: float
     checks: tuple[Check, ...]
     doubts: tuple[Doubt, ...] = ()
-    sides: tuple[Reference, Reference] | None = (
-        None  # the same two; a multilabel model has `labels`
-    )
+    # The reference and the new results. A multilabel model has `labels` instead.
+    sides: tuple[Reference, Reference] | None = None
     standardized: tuple[str, ...] = ()  # the metrics that are at the reference's mix of classes
     labels: Mapping[str, "CheckResult"] = field(default_factory=dict)
 
     @property
     def verdict(self) -> Literal["pass", "fail", "too-few"]:
-        """ "too-few" is cannot tell."""
+        """The joint verdict, in which "too-few" means cannot tell."""
         decisive = [c.verdict for c in self.checks if c.is_required or c.verdict == "bad"]
-        found = combined([*decisive, "cannot-tell"] if self.doubts else decisive)
-        return "pass" if found == "fine" else "fail" if found == "bad" else "too-few"
+        overall = combined([*decisive, "cannot-tell"] if self.doubts else decisive)
+        return "pass" if overall == "fine" else "fail" if overall == "bad" else "too-few"
 
     @property
     def passed(self) -> bool:
@@ -132,7 +135,7 @@ class CheckResult:
 
     @property
     def positive_rates(self) -> list[Estimate]:
-        """Of the reference and the new, where there are two classes."""
+        """The rates of positives in the reference and the new results, with two classes."""
         return [side.metrics["positive_rate"] for side in self.sides or () if not side.recalls]
 
     @property
@@ -156,15 +159,6 @@ class CheckResult:
         } | ({"labels": plain(self.labels)} if self.labels else {})
 
 
-def of_labels(
-    labels: Mapping[str, CheckResult], rows: tuple[int, int], margin: float
-) -> CheckResult:
-    """Each label's gate must have been made as one of so many `parts`."""
-    checks = [replace(c, label=label) for label, each in labels.items() for c in each.checks]
-    doubts = dict.fromkeys(doubt for each in labels.values() for doubt in each.doubts)
-    return CheckResult(rows, margin, tuple(checks), tuple(doubts), labels=labels)
-
-
 def run_checks(
     reference: Reference,
     new: Reference,
@@ -175,61 +169,53 @@ def run_checks(
     doubts: Sequence[Doubt] = (),
     parts: int = 1,
 ) -> CheckResult:
-    """`standardized` has the new metrics at the reference's mix of classes, where that moves them.
+    """Judge new results against the reference and the limits.
 
-    Limits are judged on the new cases as they are. `parts` gates share the risk.
+    `standardized` has the new metrics at the reference's mix of classes, where that moves them.
+    Limits are judged on the new cases as they are. `parts` such runs share the risk.
     """
     if not 0 <= margin < 1:
         raise InputError(f"{option('margin')} is a share under 1: for 2 points, write 0.02.")
-    # Luck hides more of a fall in few cases, so there a smaller one is no pass.
-    strictness = min(new.independent / FULL_TOLERANCE_FROM, 1) ** 0.25 if parts == 1 else 1
-    rule = _Comparison(margin, RISK / parts, _allowance(parts) * max(strictness, 0.5))
-    metrics = new.metrics | dict(standardized or {})
-    if any(
-        new.recalls.get(name, _ABSENT).value is None and effective_cases(before) >= FEWEST
-        for name, before in reference.recalls.items()
-    ):
-        metrics |= dict.fromkeys(MANY_CLASSES, undefined("a class is missing"))
-    shares = _RISK_SHARES_OF_MANY_CLASSES if reference.recalls else _RISK_SHARES
-    shares = (shares if reference.clear_below is None else _RISK_SHARES_WITH_REVIEW) | {"cost": 0.1}
+    criteria, standardized = _Criteria.of(new, margin, parts), standardized or {}
     checks = [
-        *_limits(reference, new, limits, rule),
-        *(
-            rule.of_metric(key, before, metrics[key], share)
-            for key, share in shares.items()
-            if (before := reference.metrics.get(key, _ABSENT)).value is not None
-        ),
-        *_classes(reference, new, rule),
+        *_limit_checks(reference, new, limits, criteria),
+        *_metric_checks(reference, new, standardized, criteria),
+        *_class_checks(reference, new, criteria),
     ]
     if not (reference.is_enough and new.is_enough):
         checks = [c if c.verdict == "bad" else replace(c, verdict="cannot-tell") for c in checks]
-    checks += _completeness(reference, new, rule)
+    checks += _completeness_checks(reference, new, criteria)
     if parts > 1 and not reference.is_enough:  # such a label could never pass
         checks = [replace(check, is_required=False) for check in checks]
     doubts = (*doubts, "too-good") if new.is_enough and _is_too_good(checks) else tuple(doubts)
-    moved = tuple(
-        c.name for c in checks if c.new.value is not None and c.name in (standardized or ())
-    )
+    moved = tuple(c.name for c in checks if c.new.value is not None and c.name in standardized)
     return CheckResult(
         (reference.rows, new.rows), margin, tuple(checks), doubts, (reference, new), moved
     )
 
 
-def _spread(rate: float) -> float:
-    """How much more a rate near a half varies than one of 80%: by up to a quarter."""
-    return max(math.sqrt(rate * (1 - rate)) / 0.4, 1)
-
-
-def _allowance(parts: int) -> float:
-    """The worst of many noisy rates looks worse than one does, by about this factor."""
-    return math.sqrt(1 + math.log(parts))
+def of_labels(
+    labels: Mapping[str, CheckResult], rows: tuple[int, int], margin: float
+) -> CheckResult:
+    """Join the labels' results. Each must have been run with `parts` set to their number."""
+    checks = [replace(c, label=label) for label, each in labels.items() for c in each.checks]
+    doubts = dict.fromkeys(doubt for each in labels.values() for doubt in each.doubts)
+    return CheckResult(rows, margin, tuple(checks), tuple(doubts), labels=labels)
 
 
 @dataclass(frozen=True)
-class _Comparison:
-    margin: float
-    risk: float
-    allowance: float
+class _Criteria:
+    """How strictly a fall is judged."""
+
+    margin: float  # the fall that the user accepts
+    risk: float  # of a false failure, which the checks share
+    allowance: float  # how many times its tolerance a fall may look, and still pass
+
+    @classmethod
+    def of(cls, new: Reference, margin: float, parts: int) -> "_Criteria":
+        # Luck hides more of a fall in few cases, so there a smaller one is no pass.
+        strictness = min(new.independent / FULL_TOLERANCE_FROM, 1) ** 0.25 if parts == 1 else 1
+        return cls(margin, RISK / parts, _allowance(parts) * max(strictness, 0.5))
 
     def of_metric(
         self,
@@ -239,6 +225,7 @@ class _Comparison:
         share_of_risk: float,
         tolerance: Tolerance | None = None,
     ) -> Check:
+        """Check one metric's fall, beyond the margin, against the noise of both sides."""
         sign, unit = _sign(key), (before.value or 0) if key == "cost" else 1
         noise = _noise(before, now, Z_UNDETECTED, -sign, is_share=key != "cost")
         if before.value is None or now.value is None or noise is None:
@@ -249,46 +236,64 @@ class _Comparison:
             negligible, acceptable = _TOLERANCES.get(key, _RATE)
             # A tenth more errors matters even where they are rare.
             errors = before.value if sign < 0 else 1 - before.value
-            spread = unit if key == "cost" else _spread(before.value)
+            spread = unit if key == "cost" else _variability(before.value)
             tolerance = Tolerance(min(negligible * unit, errors / 10), acceptable * spread)
         verdict = self.judged(tolerance, fall - self.margin * unit, clear or 0)
         return Check(key, key, before, now, verdict, max(fall + noise, 0))
 
     def judged(self, tolerance: Tolerance, excess: float, noise: float) -> Verdict:
-        """Fine by how the fall looks: ruling one out would stop most unchanged models too."""
+        """Judge a fall. A pass goes by its estimate: a bound would stop most unchanged models."""
         looks = excess / self.allowance + 1e-9 if excess > 0 else -1
         return tolerance.judge(excess, looks, is_significant=excess > noise)
 
 
-def _limits(
-    reference: Reference, new: Reference, limits: Limits, rule: _Comparison
+def _limit_checks(
+    reference: Reference, new: Reference, limits: Limits, criteria: _Criteria
 ) -> Iterator[Check]:
-    """A limit on the number flagged is for the reference's size, and is taken as that share."""
-    z = _z(rule.risk / 5)
+    """Check each limit. One on the number flagged counts as that share of the reference's size."""
+    z = _z(criteria.risk / 5)
     for name, limit in ({} if reference.recalls else limits.given()).items():
         is_banded = name == "min_recall" and new.clear_below is not None
         key = "recall_with_review" if is_banded else _LIMITED[name]
         before, now, sign = reference.metrics.get(key, _ABSENT), new.metrics[key], _sign(key)
         if name == "max_flagged":
             limit = min(limits.share_flagged(reference.total) or 0, 1)
-        if now.value is None or (own := _half_width(now, z, sign)) is None:
+        if now.value is None or (noise := _half_width(now, z, sign)) is None:
             yield Check(name, key, before, now, "cannot-tell", None, limit)
             continue
         # A threshold set right at a limit met it only as surely as the reference could tell.
         room = -1 if before.value is None else sign * (before.value - limit)
         doubt = max((_half_width(before, z, -sign) or 0) - room, 0) if room >= 0 else 0
         excess, acceptable = sign * (limit - now.value), _TOLERANCES.get(key, _RATE).acceptable
-        tolerance = Tolerance(0, acceptable * _spread(limit))
-        verdict = rule.judged(tolerance, excess, math.hypot(own, doubt))
+        tolerance = Tolerance(0, acceptable * _variability(limit))
+        verdict = criteria.judged(tolerance, excess, math.hypot(noise, doubt))
         undetected = max(excess + (_half_width(now, Z_UNDETECTED, -sign) or 0), 0)
         yield Check(name, key, before, now, verdict, undetected, limit)
 
 
-def _classes(reference: Reference, new: Reference, rule: _Comparison) -> Iterator[Check]:
+def _metric_checks(
+    reference: Reference, new: Reference, standardized: Mapping[str, Estimate], criteria: _Criteria
+) -> Iterator[Check]:
+    """Check each headline metric that the reference has."""
+    metrics = new.metrics | dict(standardized)
+    if any(
+        new.recalls.get(name, _ABSENT).value is None and effective_cases(before) >= FEWEST
+        for name, before in reference.recalls.items()
+    ):
+        metrics |= dict.fromkeys(MANY_CLASSES, undefined("a class is missing"))
+    shares = _RISK_SHARES_OF_MANY_CLASSES if reference.recalls else _RISK_SHARES
+    shares = (shares if reference.clear_below is None else _RISK_SHARES_WITH_REVIEW) | {"cost": 0.1}
+    for key, share in shares.items():
+        if (before := reference.metrics.get(key, _ABSENT)).value is not None:
+            yield criteria.of_metric(key, before, metrics[key], share)
+
+
+def _class_checks(reference: Reference, new: Reference, criteria: _Criteria) -> Iterator[Check]:
+    """Check each class's recall, where there are many classes."""
     count = len(reference.recalls)
     for name, before in reference.recalls.items():
         now = new.recalls.get(name, _ABSENT)
-        check = replace(rule, allowance=_allowance(count)).of_metric(
+        check = replace(criteria, allowance=_allowance(count)).of_metric(
             "recall", before, now, 0.5 / count
         )
         is_required = round(effective_cases(before)) >= FEWEST
@@ -298,8 +303,10 @@ def _classes(reference: Reference, new: Reference, rule: _Comparison) -> Iterato
         yield replace(check, verdict=verdict, of_class=name, is_required=is_required)
 
 
-def _completeness(reference: Reference, new: Reference, rule: _Comparison) -> Iterator[Check]:
-    """Results can be made to look like anything by leaving rows out."""
+def _completeness_checks(
+    reference: Reference, new: Reference, criteria: _Criteria
+) -> Iterator[Check]:
+    """Check the shares of usable rows, since leaving rows out can give any result."""
 
     def check(key: str, before: Estimate, now: Estimate) -> Check:
         if before.value is None:
@@ -309,7 +316,7 @@ def _completeness(reference: Reference, new: Reference, rule: _Comparison) -> It
         # Labels arrive late through no fault of the model, so their lack is never a failure.
         negligible = math.inf if key == "share_labelled" else _USABLE_ROWS.negligible
         tolerance = Tolerance(negligible, _USABLE_ROWS.acceptable)
-        return replace(rule, allowance=1).of_metric(key, before, now, 0.05, tolerance)
+        return replace(criteria, allowance=1).of_metric(key, before, now, 0.05, tolerance)
 
     for key, now in new.completeness.items():
         before = reference.completeness.get(key, NOT_SAVED)
@@ -318,19 +325,21 @@ def _completeness(reference: Reference, new: Reference, rule: _Comparison) -> It
     whole = proportion(reference.independent, reference.independent or 1)
     for name, now in new.scored_by_class.items():
         before = reference.scored_by_class.get(name, whole if reference.completeness else NOT_SAVED)
-        found = check("share_scored", before, now)
+        of_class = check("share_scored", before, now)
         # A few blanks are a large share of a small class.
-        if found.verdict == "bad" or (
-            found.verdict != "fine" and effective_cases(now) >= FULL_TOLERANCE_FROM
+        if of_class.verdict == "bad" or (
+            of_class.verdict != "fine" and effective_cases(now) >= FULL_TOLERANCE_FROM
         ):
-            yield replace(found, of_class=name)
+            yield replace(of_class, of_class=name)
 
 
 def _is_too_good(checks: Sequence[Check]) -> bool:
     """Whether nearly every error is gone, as when the truth has leaked into the score."""
-    own = {c.name: c for c in checks if c.of_class is None and c.fall is not None}
-    rates = [own[key] for key in ("recall", "false_positive_rate", "accuracy") if key in own]
-    judged = [own["roc_auc"]] if "roc_auc" in own else rates
+    by_name = {c.name: c for c in checks if c.of_class is None and c.fall is not None}
+    rates = [
+        by_name[key] for key in ("recall", "false_positive_rate", "accuracy") if key in by_name
+    ]
+    judged = [by_name["roc_auc"]] if "roc_auc" in by_name else rates
 
     def errors(check: Check, side: Estimate) -> float:
         return abs((_sign(check.metric) > 0) - (side.value or 0))
@@ -350,29 +359,40 @@ def _is_clear(before: Estimate, now: Estimate, z: float, sign: int) -> bool:
 def _noise(
     before: Estimate, now: Estimate, z: float, sign: int, *, is_share: bool = True
 ) -> float | None:
-    """The fall that chance could make. `sign` is 1 where higher is better."""
+    """The fall that chance could make: both half-widths in quadrature. See `_sign`."""
     first, second = (
         _half_width(each, z, way, is_share=is_share) for each, way in ((before, -sign), (now, sign))
     )
     return None if first is None or second is None else math.hypot(first, second)
 
 
-def _half_width(found: Estimate, z: float, sign: int, *, is_share: bool = True) -> float | None:
-    """Up or down, at another level: as a proportion's would be, if it had the same 95% bound."""
-    value, bound = found.value, found.high if sign > 0 else found.low
+def _half_width(estimate: Estimate, z: float, sign: int, *, is_share: bool = True) -> float | None:
+    """The upper or lower half-width at `z`, as that of a proportion with the same 95% bound."""
+    value, bound = estimate.value, estimate.high if sign > 0 else estimate.low
     if value is None or bound is None:
         return None
     if not is_share:
         return abs(bound - value) * z / Z95
     if bound == value or not 0 < bound < 1:
         return abs(bound - value)
-    cases = effective_cases(found, is_upper=sign > 0)
+    cases = effective_cases(estimate, is_upper=sign > 0)
     # Half a case of slack, or a few rare events would seem surer than they are.
     nearer = min(max(value + sign * 0.5 / cases, 0), 1)
     return abs(wilson_bounds(nearer, cases, z)[sign > 0] - value)
 
 
+def _variability(rate: float) -> float:
+    """How much more a rate near a half varies than one of 80%: by up to a quarter."""
+    return max(math.sqrt(rate * (1 - rate)) / 0.4, 1)
+
+
+def _allowance(parts: int) -> float:
+    """The worst of many noisy rates looks worse than one does, by about this factor."""
+    return math.sqrt(1 + math.log(parts))
+
+
 def _sign(key: str) -> int:
+    """1 where higher is better, and -1 where lower is."""
     return -1 if key in _LOWER_IS_BETTER else 1
 
 

@@ -1,4 +1,4 @@
-"""Choosing a threshold under a rule, with an honest estimate of how it will hold up."""
+"""Choosing a threshold for an objective, with a cross-validated estimate of how it will hold up."""
 
 import math
 from dataclasses import dataclass, replace
@@ -65,6 +65,8 @@ class Promise:
 
 @dataclass(frozen=True, eq=False)
 class Choice:
+    """A chosen threshold: the goal's value there, its held-out estimates, and a safe one."""
+
     objective: Objective
     chosen: Outcome
     value: float | None
@@ -86,13 +88,13 @@ class Choice:
     tuning: "Choice | None" = None
 
     def value_at(self, other: Outcome) -> float | None:
-        """The goal at another threshold."""
+        """The goal's value at another threshold."""
         if self.objective.goal == "cost":
             return other.cost
-        return _known(_goal(self.objective, GridCounts.of(other.counts), 0)[0])
+        return _unless_nan(_goal(self.objective, GridCounts.of(other.counts), 0)[0])
 
     def allows(self, counts: Counts) -> bool:
-        return _is_allowed(self.objective.limits, counts)
+        return meets(self.objective.limits, counts)
 
     @property
     def safe(self) -> Outcome | None:
@@ -109,16 +111,16 @@ class Choice:
 
     @property
     def safe_thresholds(self) -> tuple[float, float]:
-        """The same, with a safe threshold in place of each that has one."""
+        """`thresholds`, with a safe threshold in place of each that has one."""
         upper = self.safe or self.chosen
         return (self.safe_lower or self.lower or upper).threshold, upper.threshold
 
     @property
     def verdict(self) -> Verdict:
-        """On the limits: bad where the rows reported on break them, fine where they are proven."""
+        """The verdict on the limits: bad if the rows reported on break them, fine if proven."""
         below, above = self.objective.limits.of_band
         lower = self.lower or self.chosen
-        if not (_is_allowed(above, self.chosen.counts) and _is_allowed(below, lower.counts)):
+        if not (meets(above, self.chosen.counts) and meets(below, lower.counts)):
             return "bad"
         has_all = all(each.safe for each in (self.promise, self.lower_promise) if each)
         return "fine" if has_all and self.safe_thresholds == self.thresholds else "cannot-tell"
@@ -148,23 +150,15 @@ class Choice:
 
 @dataclass(frozen=True, eq=False)
 class GoalCurve:
+    """The goal's value at ascending thresholds, and which of them are within the limits."""
+
     threshold: Floats
     value: Floats  # NaN where undefined
     is_allowed: Mask
 
 
-def check_choosable(predictions: Predictions, model: Model) -> None:
-    if not predictions.is_binary:
-        raise InputError(NEEDS_TWO_CLASSES)
-    if model.scores is None:
-        raise InputError(
-            "A threshold needs scores, and there are only predicted labels. Add a score column."
-        )
-    if min(predictions.class_sizes) == 0:
-        raise InputError("Choosing a threshold needs cases of both classes, and there is only one.")
-
-
 def choose(predictions: Predictions, model: Model, objective: Objective) -> Choice:
+    """Find the threshold that maximises the objective within its limits."""
     check_choosable(predictions, model)
     sweep, cases = predictions.sweep(model), predictions.total
     grid = ThresholdGrid.at(
@@ -179,27 +173,26 @@ def choose(predictions: Predictions, model: Model, objective: Objective) -> Choi
 
     chosen = outcome(predictions, model, objective.costs, threshold_at(best))
     nothing = outcome(predictions, model, objective.costs, threshold_at(0)).cost
-    value = chosen.cost if objective.goal == "cost" else _known(_goal(objective, whole, 0)[best])
-    fresh = threshold_search.held_out(
+    value = (
+        chosen.cost if objective.goal == "cost" else _unless_nan(_goal(objective, whole, 0)[best])
+    )
+    held_out = threshold_search.held_out(
         grid, whole, lambda tally: threshold_search.best_candidate(objective, tally, cases)
     )
+    is_allowed = threshold_search.is_allowed(objective.limits, whole, cases)
     return Choice(
         objective,
         chosen,
         value,
-        _known(_goal(objective, fresh, nothing)[0]),
-        _known(_goal(Objective("recall"), fresh, 0)[0]),
-        _known(_goal(Objective("precision"), fresh, 0)[0]),
+        _unless_nan(_goal(objective, held_out, nothing)[0]),
+        _unless_nan(_goal(Objective("recall"), held_out, 0)[0]),
+        _unless_nan(_goal(Objective("precision"), held_out, 0)[0]),
         threshold_search.close_thresholds(objective, sweep, grid, whole, best),
         promise(predictions, model, objective, float(grid.scores[best])),
         nothing,
         _cost_by_expected_loss(predictions, model, objective.costs, chosen.flagged, nothing or 0),
-        None if nothing is None else nothing + fresh.extra_cost.item(),
-        bool(
-            threshold_search.is_allowed(objective.limits, whole, cases)[
-                whole.tp + whole.fp > 0
-            ].any()
-        ),
+        None if nothing is None else nothing + held_out.extra_cost.item(),
+        bool(is_allowed[whole.tp + whole.fp > 0].any()),
     )
 
 
@@ -210,7 +203,7 @@ def promise(
     chosen_score: float,
     risk: float = RISK,
 ) -> Promise | None:
-    """None where the rule has no limit on a rate."""
+    """The safe threshold nearest to the chosen score. None where no limit is on a rate."""
     sweep, limits = predictions.sweep(model), objective.limits.on_rates
     if not limits.given():
         return None
@@ -222,7 +215,7 @@ def promise(
 def confirmed(
     tuning: Choice, predictions: Predictions, model: Model, objective: Objective
 ) -> Choice:
-    """A choice made on other rows, tried on these. `objective` has the costs of these."""
+    """A choice made on other rows, tried on these. `objective` has these rows' costs."""
 
     def tried(threshold: float) -> Outcome:
         return outcome(predictions, model, objective.costs, threshold)
@@ -231,19 +224,21 @@ def confirmed(
         if made is None or made.safe is None:
             return made
         safe = tried(made.safe.threshold)
-        if _is_allowed(made.limits, safe.counts):
+        if meets(made.limits, safe.counts):
             return replace(made, safe=safe)
         return replace(made, safe=None, refuted=safe)
 
     chosen, nothing = tried(tuning.chosen.threshold), tried(math.inf).cost
     lower = tuning.lower and tried(tuning.lower.threshold)
     tally, kept = GridCounts.of(chosen.counts), GridCounts.of((lower or chosen).counts)
-    found = replace(
+    choice = replace(
         tuning,
         objective=objective,
         chosen=chosen,
-        held_out_recall=_known(_goal(Objective("recall"), kept, 0)[0]) if tally.positives else None,
-        held_out_precision=_known(_goal(Objective("precision"), tally, 0)[0]),
+        held_out_recall=_unless_nan(_goal(Objective("recall"), kept, 0)[0])
+        if tally.positives
+        else None,
+        held_out_precision=_unless_nan(_goal(Objective("precision"), tally, 0)[0]),
         held_out_cost=chosen.cost,
         promise=upheld(tuning.promise),
         lower_promise=upheld(tuning.lower_promise),
@@ -255,11 +250,12 @@ def confirmed(
         tuning=tuning,
     )
     if lower:
-        return replace(found, held_out=(lower.flagged - chosen.flagged) / predictions.total)
-    return replace(found, held_out=found.value_at(chosen))
+        return replace(choice, held_out=(lower.flagged - chosen.flagged) / predictions.total)
+    return replace(choice, held_out=choice.value_at(chosen))
 
 
 def outcome(predictions: Predictions, model: Model, costs: Costs, threshold: float) -> Outcome:
+    """The counts and costs at one threshold."""
     money = costs.by_outcome(predictions, model, threshold) if costs.are_given else None
     return Outcome(threshold, predictions.sweep(model).counts(threshold), money)
 
@@ -280,25 +276,39 @@ def goal_curve(predictions: Predictions, model: Model, choice: Choice) -> GoalCu
     )
 
 
-def _goal(objective: Objective, tally: GridCounts, cost_of_nothing: float | None) -> Floats:
-    if objective.goal == "cost":
-        return tally.extra_cost + (cost_of_nothing or 0)
-    values = threshold_search.merit(objective, tally)
-    return np.where(values < 0, np.nan, values) if objective.goal == "precision" else values
+def check_choosable(predictions: Predictions, model: Model) -> None:
+    """Raise an `InputError` unless the model has scores and both of two classes occur."""
+    if not predictions.is_binary:
+        raise InputError(NEEDS_TWO_CLASSES)
+    if model.scores is None:
+        raise InputError(
+            "A threshold needs scores, and there are only predicted labels. Add a score column."
+        )
+    if min(predictions.class_sizes) == 0:
+        raise InputError("Choosing a threshold needs cases of both classes, and there is only one.")
 
 
-def _is_allowed(limits: Limits, counts: Counts) -> bool:
+def meets(limits: Limits, counts: Counts) -> bool:
+    """Whether these counts are within every limit."""
     return bool(threshold_search.is_allowed(limits, GridCounts.of(counts), sum(counts))[0])
 
 
-def _known(value: float) -> float | None:
+def _goal(objective: Objective, tally: GridCounts, cost_of_nothing: float | None) -> Floats:
+    """The goal at each candidate as it is shown: a total cost, and NaN where undefined."""
+    if objective.goal == "cost":
+        return tally.extra_cost + (cost_of_nothing or 0)
+    values = threshold_search.goal_values(objective, tally)
+    return np.where(values < 0, np.nan, values) if objective.goal == "precision" else values
+
+
+def _unless_nan(value: float) -> float | None:
     return None if math.isnan(value) else float(value)
 
 
 def _cost_by_expected_loss(
     predictions: Predictions, model: Model, costs: Costs, flagged: float, cost_of_nothing: float
 ) -> float | None:
-    """Cases tied at the cut-off share the places that are left."""
+    """The cost of flagging as many cases by score times loss. Ties share the last places."""
     if model.kind != "probability" or model.scores is None or not flagged:
         return None
     if model.bins is not None:  # a bin does not tell which of its cases has which loss
@@ -311,9 +321,9 @@ def _cost_by_expected_loss(
     cutoff = at_rank(expected, predictions.sampling, predictions.total - flagged)
 
     def sums(part: slice) -> list[list[float]]:
-        extra, own = costs.of_flagging(is_positive, part), take(mass, part)
+        extra, of_part = costs.of_flagging(is_positive, part), take(mass, part)
         sides = expected[part] > cutoff, expected[part] == cutoff
-        return [[total(rows, own), total(extra * rows, own)] for rows in sides]
+        return [[total(rows, of_part), total(extra * rows, of_part)] for rows in sides]
 
     (above, cost_above), (tied, cost_tied) = sum_chunks(sums, len(expected)).tolist()
     return float(cost_of_nothing + cost_above + cost_tied * (flagged - above) / tied)

@@ -24,7 +24,7 @@ NO_NEGATIVES = "there are no negative cases"
 
 
 class Matrix(NamedTuple):
-    """Its cells come row by row."""
+    """A sparse confusion matrix: the cells that have cases, row by row."""
 
     classes: int
     actual: Ints
@@ -58,11 +58,13 @@ class Matrix(NamedTuple):
         )
 
     def table(self) -> Amounts:
+        """The dense matrix, with actual classes as rows."""
         table = np.zeros((self.classes, self.classes), self.cases.dtype)
         table[self.actual, self.predicted] = self.cases
         return table
 
     def cells(self) -> list[list[float]]:
+        """Each cell that has cases, as [actual, predicted, cases]."""
         columns = (each.tolist() for each in (self.actual, self.predicted, self.cases))
         return [list(cell) for cell in zip(*columns, strict=True)]
 
@@ -83,11 +85,15 @@ class Margins:
         return cls(hits, actual, predicted, size_ratio or EffectiveSizes())
 
     def by_class(self) -> list[tuple[float, float, float]]:
+        """Each class's hits, actual cases and predicted cases."""
         return list(zip(self.hits, self.actual, self.predicted, strict=True))
 
 
 def confusion_metrics(margins: Margins) -> dict[str, Estimate]:
-    """With many classes, `slopes.py` adds the intervals that need more than the margins."""
+    """Every metric that depends on the threshold, by its key in the registry.
+
+    With many classes, `multiclass.matrix_intervals` adds the intervals that need the rows.
+    """
     cases, right = sum(margins.actual), sum(margins.hits)
     size_ratio = margins.size_ratio.of("accuracy")
     common = {
@@ -98,11 +104,11 @@ def confusion_metrics(margins: Margins) -> dict[str, Estimate]:
     }
     if len(margins.hits) > 2:
         return common | _averages(margins, common["accuracy"])
-    return common | _two_classes(margins) | _of_both_classes(margins, common)
+    return common | _two_classes(margins) | _from_both_rates(margins, common)
 
 
 def class_metrics(margins: Margins) -> list[dict[str, Estimate]]:
-    """Each class against the rest."""
+    """Precision, recall, F1 and specificity of each class against the rest."""
     cases, size_ratio = sum(margins.actual), margins.size_ratio.of
     never = "the class never occurs"
     return [
@@ -156,8 +162,8 @@ def _balanced_accuracy(margins: Margins) -> Estimate:
     return Estimate(math.fsum(recalls) / len(recalls))
 
 
-def _of_both_classes(margins: Margins, found: dict[str, Estimate]) -> dict[str, Estimate]:
-    """What follows from recall, specificity and the rate of positives, which vary independently."""
+def _from_both_rates(margins: Margins, estimates: dict[str, Estimate]) -> dict[str, Estimate]:
+    """The likelihood ratios and MOVER intervals, from rates that vary independently."""
     (tn, negatives, _), (tp, positives, _) = margins.by_class()
     if not positives or not negatives:
         why = undefined(NO_NEGATIVES if positives else NO_POSITIVES)
@@ -174,15 +180,17 @@ def _of_both_classes(margins: Margins, found: dict[str, Estimate]) -> dict[str, 
     )
     rate = proportion(positives, positives + negatives, size_ratio=size_ratio("positive_rate"))
     return {
-        "balanced_accuracy": mover(found["balanced_accuracy"], _mean, [caught, alarmed], 0),
-        "mcc": mover(found["mcc"], _mcc, [caught, alarmed, rate]),
-        "kappa": mover(found["kappa"], _kappa, [caught, alarmed, rate]),
+        "balanced_accuracy": mover(
+            estimates["balanced_accuracy"], _mean_recall, [caught, alarmed], 0
+        ),
+        "mcc": mover(estimates["mcc"], _mcc, [caught, alarmed, rate]),
+        "kappa": mover(estimates["kappa"], _kappa, [caught, alarmed, rate]),
         "lr_positive": mover_ratio(caught, alarmed, "there are no false alarms"),
         "lr_negative": mover_ratio(missed, cleared, "every negative case is flagged"),
     }
 
 
-def _mean(caught: float, alarmed: float) -> float:
+def _mean_recall(caught: float, alarmed: float) -> float:
     return (caught + 1 - alarmed) / 2
 
 
@@ -199,6 +207,7 @@ def _kappa(caught: float, alarmed: float, rate: float) -> float:
 
 
 def _agreement(margins: Margins) -> dict[str, Estimate]:
+    """The Matthews correlation and Cohen's kappa, without intervals."""
     cases = sum(margins.actual)
     by_chance = sum(actual * predicted for _, actual, predicted in margins.by_class())
     excess = sum(margins.hits) * cases - by_chance
@@ -216,7 +225,7 @@ def _agreement(margins: Margins) -> dict[str, Estimate]:
 
 
 def _averages(margins: Margins, accuracy: Estimate) -> dict[str, Estimate]:
-    """As scikit-learn: over classes that occur or are predicted, an undefined term being 0."""
+    """The macro, micro and weighted means as in scikit-learn, an undefined term being 0."""
     seen = [row for row in margins.by_class() if row[1] or row[2]]
     cases = sum(margins.actual)
     terms = {

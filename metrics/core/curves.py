@@ -21,7 +21,7 @@ BINS = 50
 
 @dataclass(frozen=True, eq=False)
 class Stops:
-    """Ascending thresholds, from one that flags everything to one that flags nothing."""
+    """The slider's thresholds with their counts, ascending from flagging everything to nothing."""
 
     threshold: Floats
     tp: Amounts
@@ -43,7 +43,7 @@ class Histogram:
 
 
 class CurvePoints(NamedTuple):
-    """Thinned for drawing, from flagging everything to flagging nothing."""
+    """Points of the ROC and precision-recall curves, from flagging everything to nothing."""
 
     false_positive_rate: Floats
     recall: Floats
@@ -51,12 +51,14 @@ class CurvePoints(NamedTuple):
 
 
 def model_stops(predictions: Predictions, model: Model, most: int = MOST_STOPS) -> Stops:
+    """The model's `stops`, computed once."""
     return predictions.remember(
         "stops", (model, most), lambda: stops(predictions.sweep(model), most)
     )
 
 
 def stops(sweep: Sweep, most: int = MOST_STOPS) -> Stops:
+    """A stop for every distinct score or, where there are over `most`, a spread of them."""
     distinct = sweep.distinct_scores(most)
     marks = _landmarks(sweep, most) if distinct is None else distinct
     if distinct is None and sweep.sampling.count is not None:
@@ -76,6 +78,7 @@ def stops(sweep: Sweep, most: int = MOST_STOPS) -> Stops:
 
 
 def histogram(sweep: Sweep) -> Histogram:
+    """Each class's scores in about `BINS` bins, or in one for each whole-number grade."""
     grades = sweep.distinct_scores(BINS)
     low, high = _bulk(sweep)
     edges: Floats
@@ -92,53 +95,8 @@ def histogram(sweep: Sweep) -> Histogram:
     return Histogram(edges, negatives, positives)
 
 
-def _outwards(low: float, high: float) -> tuple[float, float]:
-    """Round ends, which are no case's own score."""
-    step = 10.0 ** math.floor(math.log10(high / 40 - low / 40 or 1))
-    return math.floor(low / step) * step, math.ceil(high / step) * step
-
-
-def _bulk(sweep: Sweep) -> tuple[float, float]:
-    """The range worth drawing: all the scores, unless a few outliers would squeeze the rest."""
-    low, high = sweep.lowest, sweep.highest
-    if low >= 0 and 0.5 <= high <= 1:
-        return 0.0, 1.0
-    if low == high:
-        return flagging_all(sweep), flagging_none(sweep)
-    tails = [
-        s.at_ranks(np.array([s.cases, (s.cases - sweep.sampling.step) * 99]) / 100)
-        for s in sweep.sides
-    ]
-    inner_low, inner_high = float(np.min(tails)), float(np.max(tails))
-    return (inner_low, inner_high) if 0 < inner_high - inner_low < (high - low) / 3 else (low, high)
-
-
-def _landmarks(sweep: Sweep, most: int) -> Floats:
-    """Scores spread evenly through each class and along the scale, and thickly at the top."""
-    marks = [np.linspace(*_bulk(sweep), most // 4), np.array([sweep.lowest, sweep.highest])]
-    for side in sweep.sides:
-        step = sweep.sampling.step
-        even = np.linspace(0, side.cases - step, most * 5 // 16)
-        one = side.all_squares / side.cases  # the weight of a typical case
-        top = side.cases - np.geomspace(one, side.cases, most // 16)
-        marks.append(side.at_ranks((np.concatenate([even, top]) / step).round() * step))
-    return np.unique(np.concatenate(marks).clip(sweep.lowest, sweep.highest).astype(sweep.dtype))
-
-
-def _positions(sweep: Sweep, threshold: Floats, tp: Amounts, fp: Amounts) -> Ints:
-    """Give travel to where things change, so that a range holding few rows is still wide."""
-    index = np.arange(len(threshold))
-    if len(threshold) <= EVENLY_SPACED_UP_TO:
-        return index
-    low, high = _bulk(sweep)
-    along_scale = ((threshold - low) / (high - low)).clip(0, 1)
-    missed = 1 - tp / (sweep.positives.cases or 1)
-    cleared = 1 - fp / (sweep.negatives.cases or 1)
-    travel = 0.5 * missed + 0.15 * cleared + 0.35 * along_scale
-    return np.asarray(index + np.round((travel - travel[0]) * 8 * len(threshold)), dtype=np.int64)
-
-
 def curve_points(sweep: Sweep, most: int = 400) -> CurvePoints:
+    """The curves, thinned to about `most` points for drawing."""
     distinct = sweep.distinct_scores(most)
     thresholds = np.append(_landmarks(sweep, most) if distinct is None else distinct, np.inf)
     tp, fp = sweep.positives.at_least(thresholds), sweep.negatives.at_least(thresholds)
@@ -147,7 +105,7 @@ def curve_points(sweep: Sweep, most: int = 400) -> CurvePoints:
 
 
 def exact_curve(sweep: Sweep) -> dict[str, Amounts]:
-    """By ascending threshold, in the score's own precision. A rate of no cases is NaN."""
+    """The counts and rates at every distinct score, ascending. A rate of no cases is NaN."""
     threshold = np.union1d(sweep.negatives.values, sweep.positives.values)
     sides = sweep.positives, sweep.negatives
     tp, fp = parallel_map(lambda side: side.at_least(threshold), sides, len(threshold))
@@ -184,8 +142,54 @@ def lift(sweep: Sweep, shares: ArrayLike) -> Floats:
 
 
 def net_benefit(sweep: Sweep, thresholds: Floats) -> tuple[Floats, Floats]:
-    """Of the model, and of flagging everything (doi:10.1177/0272989X06295361)."""
+    """The net benefit of the model, and of flagging everything (doi:10.1177/0272989X06295361)."""
     odds = thresholds / (1 - thresholds)
     model = sweep.positives.at_least(thresholds) - odds * sweep.negatives.at_least(thresholds)
     everything = sweep.positives.cases - odds * sweep.negatives.cases
     return model / sweep.cases, everything / sweep.cases
+
+
+def _outwards(low: float, high: float) -> tuple[float, float]:
+    """The range, widened to round ends that are no case's own score."""
+    step = 10.0 ** math.floor(math.log10(high / 40 - low / 40 or 1))
+    return math.floor(low / step) * step, math.ceil(high / step) * step
+
+
+def _bulk(sweep: Sweep) -> tuple[float, float]:
+    """The range worth drawing: all the scores, unless a few outliers would squeeze the rest."""
+    low, high = sweep.lowest, sweep.highest
+    if low >= 0 and 0.5 <= high <= 1:
+        return 0.0, 1.0
+    if low == high:
+        return flagging_all(sweep), flagging_none(sweep)
+    tails = [
+        s.at_ranks(np.array([s.cases, (s.cases - sweep.sampling.step) * 99]) / 100)
+        for s in sweep.sides
+    ]
+    inner_low, inner_high = float(np.min(tails)), float(np.max(tails))
+    return (inner_low, inner_high) if 0 < inner_high - inner_low < (high - low) / 3 else (low, high)
+
+
+def _landmarks(sweep: Sweep, most: int) -> Floats:
+    """Scores spread evenly through each class and along the scale, and thickly at the top."""
+    marks = [np.linspace(*_bulk(sweep), most // 4), np.array([sweep.lowest, sweep.highest])]
+    for side in sweep.sides:
+        step = sweep.sampling.step
+        even = np.linspace(0, side.cases - step, most * 5 // 16)
+        one = side.all_squares / side.cases  # the weight of a typical case
+        top = side.cases - np.geomspace(one, side.cases, most // 16)
+        marks.append(side.at_ranks((np.concatenate([even, top]) / step).round() * step))
+    return np.unique(np.concatenate(marks).clip(sweep.lowest, sweep.highest).astype(sweep.dtype))
+
+
+def _positions(sweep: Sweep, threshold: Floats, tp: Amounts, fp: Amounts) -> Ints:
+    """Each stop's place on the slider, which gives the most room to where the counts change."""
+    index = np.arange(len(threshold))
+    if len(threshold) <= EVENLY_SPACED_UP_TO:
+        return index
+    low, high = _bulk(sweep)
+    along_scale = ((threshold - low) / (high - low)).clip(0, 1)
+    missed = 1 - tp / (sweep.positives.cases or 1)
+    cleared = 1 - fp / (sweep.negatives.cases or 1)
+    travel = 0.5 * missed + 0.15 * cleared + 0.35 * along_scale
+    return np.asarray(index + np.round((travel - travel[0]) * 8 * len(threshold)), dtype=np.int64)

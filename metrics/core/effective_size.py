@@ -41,7 +41,7 @@ class TwoByTwo:
     unseen: Floats  # the weight of a case that each cell may lack by luck
 
     def size_ratio(self, rate: str) -> Floats:
-        """Per case stood for. 0 where there are too few subjects to tell."""
+        """A rate's effective sample size per case: 1 over the design effect, or 0 if unknown."""
         hit, miss = RATES[rate]
         hits, misses = self._mass(hit), self._mass(miss)
         cases = hits + misses
@@ -79,10 +79,11 @@ class TwoByTwo:
         return np.maximum(usual, ratio(padded[1], padded[0]))
 
     def _stretch(self) -> Floats:
+        """The standard error of recall plus specificity, over what it would be if independent."""
         tn, fp, fn, tp = self.mass.T
-        slopes = np.stack([fp, -tn, -tp, fn], 1)
-        slopes = ratio(slopes, np.stack([tn + fp, tn + fp, fn + tp, fn + tp], 1) ** 2)
-        terms = slopes[:, :, None] * self.products * slopes[:, None, :]
+        gradient = np.stack([fp, -tn, -tp, fn], 1)
+        gradient = ratio(gradient, np.stack([tn + fp, tn + fp, fn + tp, fn + tp], 1) ** 2)
+        terms = gradient[:, :, None] * self.products * gradient[:, None, :]
         apart = terms[:, :2, :2].sum((1, 2)) + terms[:, 2:, 2:].sum((1, 2))
         # Errors of two classes can cancel, but a few subjects may seem to do so by chance.
         together = np.where(apart > 0, ratio(terms.sum((1, 2)), apart), 1)
@@ -91,7 +92,7 @@ class TwoByTwo:
 
 @dataclass(frozen=True, eq=False)
 class EffectiveSizes:
-    """For one confusion matrix. Where it says nothing, a case is worth one."""
+    """The effective sample size per case of each rate of one confusion matrix; by default 1."""
 
     overall: dict[str, float] = field(default_factory=dict)
     per_class: dict[str, Floats] = field(default_factory=dict)
@@ -103,7 +104,7 @@ class EffectiveSizes:
 
 
 def cells_at(sweep: Sweep, thresholds: Floats) -> TwoByTwo:
-    """For ascending thresholds."""
+    """The two-by-two table at each of some ascending thresholds."""
     sides = sweep.negatives, sweep.positives
     starts = [side.index_of(thresholds) for side in sides]
 
@@ -121,20 +122,8 @@ def cells_at(sweep: Sweep, thresholds: Floats) -> TwoByTwo:
     return TwoByTwo(table.astype(np.float64), products, sweep.sampling, unseen)
 
 
-def _unseen_weights(mass: Floats, squares: Floats, ratios: Floats) -> Floats:
-    """Sized from the other class's rows on the same side of the threshold.
-
-    An audit that labels 1 in 100 of the unflagged cases may draw no miss, but its true negatives
-    still show what one would weigh. `ratios` are the negatives' and the positives'.
-    """
-    typical = ratio(squares, mass)
-    of_other_class = typical[:, [FN, TP, TN, FP]] * np.repeat(ratios, 2, axis=-1)
-    # Where weights have a long tail, a class's heaviest cases may all fall on one side by luck.
-    of_other_side = np.minimum(typical[:, [FP, TN, TP, FN]], LONGEST_TAIL * typical)
-    return np.maximum(of_other_class, of_other_side)
-
-
 def effective_sizes_at(sweep: Sweep, threshold: float) -> EffectiveSizes:
+    """The effective sizes of the rates at one threshold."""
     if sweep.sampling.is_plain:
         return EffectiveSizes()
     cells = cells_at(sweep, np.array([threshold]))
@@ -150,6 +139,7 @@ def effective_sizes_at(sweep: Sweep, threshold: float) -> EffectiveSizes:
 def effective_sizes_of_labels(
     truth: Ints, answers: Ints, sampling: Sampling, classes: int
 ) -> EffectiveSizes:
+    """The effective sizes of the rates of predicted labels."""
     if sampling.is_plain:
         return EffectiveSizes()
     is_right = truth == answers
@@ -168,8 +158,8 @@ def effective_sizes_of_labels(
     products: Floats = squares[:, :, None] * np.eye(4)
     if sampling.subject is not None:
         products = _classes_by_subject(truth, answers, mass, sampling, classes)
-    own = weight_ratios(truth, sampling.weight, classes)
-    unseen = _unseen_weights(table, squares, np.stack([own[::-1] * (classes == 2), own], 1))
+    ratios = weight_ratios(truth, sampling.weight, classes)
+    unseen = _unseen_weights(table, squares, np.stack([ratios[::-1] * (classes == 2), ratios], 1))
     per_class = TwoByTwo(table, products, sampling, unseen).size_ratios()
     if classes == 2:
         return EffectiveSizes({rate: float(each[1]) for rate, each in per_class.items()}, per_class)
@@ -177,7 +167,7 @@ def effective_sizes_of_labels(
 
 
 def size_ratio_of_share(hits: np.ndarray, sampling: Sampling) -> float:
-    """`hits` is how much of a hit each row is, from 0 to 1."""
+    """A share's effective sample size per case. `hits` is from 0 to 1 for each row."""
     if sampling.is_plain:
         return 1
     units = np.stack([sampling.by_unit(1.0 - hits), sampling.by_unit(1.0 * hits)])
@@ -189,13 +179,60 @@ def size_ratio_of_share(hits: np.ndarray, sampling: Sampling) -> float:
     return float(TwoByTwo(mass, products, sampling, 0 * mass).size_ratio("recall")[0])
 
 
+def effective_sizes_of_groups(
+    codes: Ints, groups: int, is_wrong: Mask, sampling: Sampling, unseen_weight: float
+) -> tuple[Floats, Floats]:
+    """The effective size of each group, and of the rest, among the rows at risk of an error.
+
+    How far a subject's errors go together is estimated once, from all the rows: a small group
+    could not tell, and would by chance look surer than it is.
+    """
+    rows = len(codes)
+    mass = np.ones(rows) if sampling.mass is None else sampling.mass.astype(np.float64)
+    squares = mass if sampling.weight is None else mass * sampling.weight
+    inside, group_squares = sums_by(codes, mass, groups), sums_by(codes, squares, groups)
+    outside, other_squares = mass.sum() - inside, squares.sum() - group_squares
+    rate = (mass @ is_wrong) / mass.sum() if rows else 0
+    if not rows or sampling.is_too_small:
+        return np.zeros(groups), np.zeros(groups)
+    if not 0 < rate < 1:  # nothing shows how errors would fall, so take them to go together
+        is_wrong, rate = np.ones(rows, np.bool_), 0.5
+    residuals, spread = is_wrong - rate, rate * (1 - rate)
+    alone = float(squares @ residuals**2) / spread
+    within, across, between = group_squares, other_squares, 0 * group_squares
+    correlation, caution = 0.0, 1.0
+    if sampling.subject is not None:
+        totals = sampling.by_unit(np.ones(rows))
+        pairs = float(totals @ totals - squares.sum())
+        excess = float((sampling.by_unit(residuals) ** 2).sum()) / spread - alone
+        correlation = min(max(excess / pairs, 0), 1) if pairs > 0 else 0
+        cells, cell = np.unique(sampling.subject * np.int64(groups) + codes, return_inverse=True)
+        shares, group = sums_by(cell, mass, len(cells)), cells % groups
+        within = sums_by(group, shares**2, groups)
+        between = sums_by(group, shares * totals[cells // groups], groups) - within
+        across = totals @ totals - 2 * between - within
+        caution = (Z95 / z95(sampling, kish(totals))) ** 2
+
+    heavy = max(alone / squares.sum(), 1)  # above 1 where the errors fall on the heavier cases
+    # A class with few heavy cases may lack one by luck, and so may each of its groups.
+    padded_mass, padded_squares = with_unseen(mass.sum(), squares.sum(), unseen_weight)
+    caution *= min(padded_mass**2 / padded_squares / (mass.sum() ** 2 / squares.sum()), 1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        of_group = (heavy * group_squares + correlation * (within - group_squares)) / inside**2
+        of_rest = (heavy * other_squares + correlation * (across - other_squares)) / outside**2
+        # A subject with rows on both sides takes its own level out of the difference.
+        of_gap = of_group + of_rest - 2 * correlation * between / (inside * outside)
+        scale = caution * (of_group + of_rest) / np.maximum(of_gap, (of_group + of_rest) / 4)
+        return np.nan_to_num(scale / of_group, posinf=0), np.nan_to_num(scale / of_rest, posinf=0)
+
+
 def running_products(
     subject: Ints, candidate: Ints, steps: Floats, start: Floats, candidates: int
 ) -> Floats:
-    """At each rung, the sum over subjects of the products of their running totals.
+    """At each candidate threshold, the sum over subjects of the products of their running totals.
 
     Each subject's totals begin at its column of `start`, and each row adds its column of `steps`
-    from its rung on. One sort, by subject and rung, serves all the rungs.
+    from its candidate on. One sort, by subject and candidate, serves them all.
     """
     keys, order = in_order(subject * float(candidates + 1) + candidate)
     firsts = np.flatnonzero(np.diff(keys, prepend=-1))
@@ -210,7 +247,21 @@ def running_products(
     return products
 
 
+def _unseen_weights(mass: Floats, squares: Floats, ratios: Floats) -> Floats:
+    """The weight of a case that each cell may lack, from the other class on the same side.
+
+    An audit that labels 1 in 100 of the unflagged cases may draw no miss, but its true negatives
+    still show what one would weigh. `ratios` are the negatives' and the positives'.
+    """
+    typical = ratio(squares, mass)
+    of_other_class = typical[:, [FN, TP, TN, FP]] * np.repeat(ratios, 2, axis=-1)
+    # Where weights have a long tail, a class's heaviest cases may all fall on one side by luck.
+    of_other_side = np.minimum(typical[:, [FP, TN, TP, FN]], LONGEST_TAIL * typical)
+    return np.maximum(of_other_class, of_other_side)
+
+
 def _by_subject(sweep: Sweep, starts: Sequence[Ints]) -> Floats:
+    """`TwoByTwo.products` at each threshold, where the units are subjects."""
     sides, subjects = (sweep.negatives, sweep.positives), sweep.sampling.subjects
 
     def flagged(side: SortedScores, start: int) -> Floats:
@@ -243,6 +294,7 @@ def _by_subject(sweep: Sweep, starts: Sequence[Ints]) -> Floats:
 def _classes_by_subject(
     truth: Ints, answers: Ints, mass: Floats, sampling: Sampling, classes: int
 ) -> Floats:
+    """`TwoByTwo.products` for each class, where the units are subjects."""
     from scipy.sparse import csr_array  # slow to import
 
     def table(codes: Ints, amounts: Floats) -> csr_array:
@@ -261,50 +313,3 @@ def _classes_by_subject(
     to_cells = np.eye(4)
     to_cells[0, 1:] = -1
     return np.asarray(to_cells @ products @ to_cells.T).clip(min=0)
-
-
-def effective_sizes(
-    codes: Ints, groups: int, is_wrong: Mask, sampling: Sampling, unseen_weight: float
-) -> tuple[Floats, Floats]:
-    """Of each group, and of all rows outside it. The rows are those at risk of this error.
-
-    How far a subject's errors go together is estimated once, from all the rows: a small group
-    could not tell, and would by chance look surer than it is.
-    """
-    rows = len(codes)
-    mass = np.ones(rows) if sampling.mass is None else sampling.mass.astype(np.float64)
-    squares = mass if sampling.weight is None else mass * sampling.weight
-    inside, own_squares = sums_by(codes, mass, groups), sums_by(codes, squares, groups)
-    outside, other_squares = mass.sum() - inside, squares.sum() - own_squares
-    rate = (mass @ is_wrong) / mass.sum() if rows else 0
-    if not rows or sampling.is_too_small:
-        return np.zeros(groups), np.zeros(groups)
-    if not 0 < rate < 1:  # nothing shows how errors would fall, so take them to go together
-        is_wrong, rate = np.ones(rows, np.bool_), 0.5
-    residuals, spread = is_wrong - rate, rate * (1 - rate)
-    alone = float(squares @ residuals**2) / spread
-    within, across, between = own_squares, other_squares, 0 * own_squares
-    together, caution = 0.0, 1.0
-    if sampling.subject is not None:
-        totals = sampling.by_unit(np.ones(rows))
-        pairs = float(totals @ totals - squares.sum())
-        excess = float((sampling.by_unit(residuals) ** 2).sum()) / spread - alone
-        together = min(max(excess / pairs, 0), 1) if pairs > 0 else 0
-        cells, cell = np.unique(sampling.subject * np.int64(groups) + codes, return_inverse=True)
-        shares, group = sums_by(cell, mass, len(cells)), cells % groups
-        within = sums_by(group, shares**2, groups)
-        between = sums_by(group, shares * totals[cells // groups], groups) - within
-        across = totals @ totals - 2 * between - within
-        caution = (Z95 / z95(sampling, kish(totals))) ** 2
-
-    heavy = max(alone / squares.sum(), 1)  # above 1 where the errors fall on the heavier cases
-    # A class with few heavy cases may lack one by luck, and so may each of its groups.
-    padded_mass, padded_squares = with_unseen(mass.sum(), squares.sum(), unseen_weight)
-    caution *= min(padded_mass**2 / padded_squares / (mass.sum() ** 2 / squares.sum()), 1)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        of_group = (heavy * own_squares + together * (within - own_squares)) / inside**2
-        of_rest = (heavy * other_squares + together * (across - other_squares)) / outside**2
-        # A subject with rows on both sides takes its own level out of the difference.
-        of_gap = of_group + of_rest - 2 * together * between / (inside * outside)
-        scale = caution * (of_group + of_rest) / np.maximum(of_gap, (of_group + of_rest) / 4)
-        return np.nan_to_num(scale / of_group, posinf=0), np.nan_to_num(scale / of_rest, posinf=0)

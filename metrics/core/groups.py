@@ -10,7 +10,7 @@ import numpy as np
 
 from .arrays import Amounts, Floats, Ints, map_chunks, parallel_map, ratio, tally_codes
 from .confusion import NO_NEGATIVES
-from .effective_size import effective_sizes
+from .effective_size import effective_sizes_of_groups
 from .evaluation import ModelResult, evaluate_model, plain
 from .intervals import Estimate, proportion
 from .predictions import Model, Predictions, predicted
@@ -29,10 +29,13 @@ FEWEST_TO_TEST = 5  # cases that could have gone wrong in this way
 TOLERANCE = Tolerance(negligible=math.log(1.25), acceptable=math.log(2))
 ACCEPTABLE_GAP = 0.02  # a rare error is fine if its rate is shown to be less than this higher
 Z_RULED_OUT = 1.645
+_NO_FINDING = "no-clear-difference", "too-few"
 
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
+    """The rows, divided into named groups by one column."""
+
     column: str
     codes: Ints  # each row's index into `names`
     names: tuple[str, ...]
@@ -40,10 +43,11 @@ class Grouping:
     pooled: tuple[str, int] | None = None  # the group that holds the rare values, and their number
 
     def values_in(self, name: str) -> int:
+        """How many of the column's values a group stands for."""
         return self.pooled[1] if self.pooled and self.pooled[0] == name else 1
 
     def keeping(self, kept: Sequence[int]) -> "Grouping":
-        """With all other groups pooled into one."""
+        """This grouping, with all but the `kept` groups pooled into one."""
         kept = sorted(at for at in kept if self.values_in(self.names[at]) == 1)
         lookup = np.full(len(self.names), len(kept), np.int16)
         lookup[kept] = np.arange(len(kept))
@@ -52,6 +56,8 @@ class Grouping:
         return Grouping(self.column, lookup[self.codes], names, pooled=(names[-1], others))
 
     def split(self, predictions: Predictions) -> list[Predictions]:
+        """The rows of each group, in the order of `names`."""
+
         def sorted_out(part: slice) -> list[Ints]:
             codes = self.codes[part]
             order = np.argsort(codes, kind="stable")
@@ -68,6 +74,7 @@ class Grouping:
 
 
 def others_name(values: int) -> str:
+    """The name of the group that pools so many rare values."""
     return f"({values:,} others)"
 
 
@@ -96,6 +103,8 @@ class RateTest:
 
 @dataclass(frozen=True, eq=False)
 class GroupResult:
+    """One group's results, with the tests of its error rates against the other rows."""
+
     column: str
     value: str
     result: ModelResult
@@ -124,6 +133,8 @@ class GroupResult:
 
 
 class Scan(NamedTuple):
+    """The weak spots that a scan of several columns found, and how much it covered."""
+
     spots: list[RateTest]
     scanned: int  # columns
     skipped: list[str]  # those that make no groups
@@ -144,15 +155,6 @@ def rates(result: ModelResult) -> dict[str, Estimate]:
     }
 
 
-class _Errors(NamedTuple):
-    """One kind of error, in each group."""
-
-    wrong: Amounts
-    at_risk: Amounts
-    size: Amounts  # `at_risk` as independent cases
-    size_of_rest: Amounts
-
-
 def group_results(
     whole: Predictions,
     grouping: Grouping,
@@ -160,16 +162,18 @@ def group_results(
     model_index: int,
     threshold: float | None,
 ) -> list[GroupResult]:
-    """Every group is judged at the one threshold. `split` gives each group's rows."""
-    (found,) = _tested(whole, whole.models[model_index], threshold, [grouping], is_two_sided=True)
+    """Evaluate and test every group at the one threshold. `split` gives each group's rows."""
+    (column,) = _test_columns(
+        whole, whole.models[model_index], threshold, [grouping], is_two_sided=True
+    )
     if len(grouping.names) > MOST_EVALUATED:
-        is_quiet = np.array([found.verdicts[name] in _QUIET for name in grouping.names])
-        grouping = grouping.keeping(np.lexsort((-found.rows, is_quiet))[:MOST_EVALUATED].tolist())
+        is_quiet = np.array([column.verdicts[name] in _NO_FINDING for name in grouping.names])
+        grouping = grouping.keeping(np.lexsort((-column.rows, is_quiet))[:MOST_EVALUATED].tolist())
 
     def evaluated(job: tuple[str, Predictions]) -> GroupResult:
         name, part = job
         result = evaluate_model(part, part.models[model_index], threshold)
-        tests, verdict = tuple(found.tests[name]), found.verdicts.get(name, "too-few")
+        tests, verdict = tuple(column.tests[name]), column.verdicts.get(name, "too-few")
         values = grouping.values_in(name)
         return GroupResult(grouping.column, name, result, tests, verdict, part.cases, values)
 
@@ -184,39 +188,36 @@ def scan_groups(
     groupings: Sequence[Grouping],
     skipped: Iterable[str] = (),
 ) -> Scan:
-    """Error rates that are clearly worse, corrected over the whole scan; the weightiest first."""
-    found = _tested(predictions, model, threshold, groupings, is_two_sided=False)
-    tests = (test for column in found for own in column.tests.values() for test in own)
+    """Find the clearly worse error rates, corrected over the scan; the weightiest first."""
+    columns = _test_columns(predictions, model, threshold, groupings, is_two_sided=False)
+    tests = (test for column in columns for of_group in column.tests.values() for test in of_group)
     spots = sorted((t for t in tests if t.verdict == "worse"), key=lambda t: (-t.excess, t.p))
     sizes = [
         (grouping.values_in(name), verdict)
-        for grouping, column in zip(groupings, found, strict=True)
+        for grouping, column in zip(groupings, columns, strict=True)
         for name, verdict in column.verdicts.items()
     ]
     unsure = sum(values for values, verdict in sizes if verdict == "too-few")
     return Scan(spots, len(groupings), list(skipped), sum(values for values, _ in sizes), unsure)
 
 
-_QUIET = "no-clear-difference", "too-few"
-
-
-class _Tested(NamedTuple):
-    """One column's groups, by name."""
+class _ColumnTests(NamedTuple):
+    """The tests and verdicts of one column's groups, by name."""
 
     tests: dict[str, list[RateTest]]
     verdicts: dict[str, GroupVerdict]
     rows: Amounts  # in the order of the groups
 
 
-def _tested(
+def _test_columns(
     predictions: Predictions,
     model: Model,
     threshold: float | None,
     groupings: Sequence[Grouping],
     *,
     is_two_sided: bool,
-) -> list[_Tested]:
-    """With one correction for the tests of all these columns."""
+) -> list[_ColumnTests]:
+    """Test each group of each column against the rest, with one Holm correction for them all."""
     cells, sampling = _cells(predictions, model, threshold), predictions.sampling
     rows, gaps = [], []
     for grouping in groupings:
@@ -230,19 +231,21 @@ def _tested(
             else tables.sum((1, 2))
         )
         errors = _errors(predictions, cells, grouping, tables).items()
-        gaps.append([g for each in errors for g in _gaps(grouping, *each, rows[-1], is_two_sided)])
-    adjusted, found = iter(holm([gap.test.p for own in gaps for gap in own])), []
-    for grouping, own, sizes in zip(groupings, gaps, rows, strict=True):
+        gaps.append(
+            [g for each in errors for g in _rate_gaps(grouping, *each, rows[-1], is_two_sided)]
+        )
+    adjusted, columns = iter(holm([gap.test.p for of_column in gaps for gap in of_column])), []
+    for grouping, of_column, sizes in zip(groupings, gaps, rows, strict=True):
         tests = defaultdict[str, list[RateTest]](list)
-        for gap in own:
+        for gap in of_column:
             tests[gap.test.value].append(gap.judged(next(adjusted)))
         kinds = 2 if predictions.is_binary else 1
         verdicts = {
             name: _verdict(tests[name], kinds, is_pooled=grouping.values_in(name) > 1)
             for name in grouping.names
         }
-        found.append(_Tested(tests, verdicts, sizes))
-    return found
+        columns.append(_ColumnTests(tests, verdicts, sizes))
+    return columns
 
 
 def _cells(predictions: Predictions, model: Model, threshold: float | None) -> Ints:
@@ -251,13 +254,23 @@ def _cells(predictions: Predictions, model: Model, threshold: float | None) -> I
     return truth * 2 + answers if predictions.is_binary else (truth != answers).view(np.int8)
 
 
+class _Errors(NamedTuple):
+    """One kind of error, in each group."""
+
+    wrong: Amounts
+    at_risk: Amounts
+    size: Amounts  # `at_risk` as independent cases
+    size_of_rest: Amounts
+
+
 def _errors(
     predictions: Predictions, cells: Ints, grouping: Grouping, tables: Amounts
 ) -> dict[str, _Errors]:
+    """Each kind of error by group, with the effective sample sizes."""
     kinds = (
         {"miss_rate": 1, "false_positive_rate": 0} if predictions.is_binary else {"error_rate": 0}
     )
-    sampling, found = predictions.sampling, {}
+    sampling, errors = predictions.sampling, {}
     for rate, side in kinds.items():
         at_risk = tables[:, side].sum(1)
         sizes = at_risk, at_risk.sum() - at_risk
@@ -265,9 +278,11 @@ def _errors(
             rows = cells // 2 == side
             codes, is_wrong = grouping.codes[rows], cells[rows] % 2 != side
             unseen = predictions.unseen_weights[side] if predictions.is_binary else 0
-            sizes = effective_sizes(codes, len(tables), is_wrong, sampling.take(rows), unseen)
-        found[rate] = _Errors(tables[:, side, 1 - side], at_risk, *sizes)
-    return found
+            sizes = effective_sizes_of_groups(
+                codes, len(tables), is_wrong, sampling.take(rows), unseen
+            )
+        errors[rate] = _Errors(tables[:, side, 1 - side], at_risk, *sizes)
+    return errors
 
 
 class _RateGap(NamedTuple):
@@ -289,10 +304,10 @@ class _RateGap(NamedTuple):
         return replace(self.test, p_adjusted=p_adjusted, verdict=verdict)
 
 
-def _gaps(
+def _rate_gaps(
     grouping: Grouping, rate: str, errors: _Errors, rows: Amounts, is_two_sided: bool
 ) -> list[_RateGap]:
-    """By Fisher's mid-p test, on effective numbers of cases."""
+    """Test each large enough group against the rest: Fisher's mid-p, on effective sizes."""
     sizes = (
         np.stack([errors.size, errors.size_of_rest])
         .clip(max=MOST_DRAWN_FROM)
@@ -317,19 +332,19 @@ def _gaps(
 
 
 def _log_odds_ratios(hits: Ints, sizes: Ints) -> Floats:
-    """Of the first row to the second, and its upper bound, with Haldane's half a case."""
+    """The log odds ratio of the first row to the second (Haldane's), and its upper bound."""
     cells = np.stack([hits, sizes - hits]) + 0.5
-    own, rest = np.log(cells[0] / cells[1])
-    at_most = own - rest + Z_RULED_OUT * np.sqrt((1 / cells).sum((0, 1)))
+    group, rest = np.log(cells[0] / cells[1])
+    at_most = group - rest + Z_RULED_OUT * np.sqrt((1 / cells).sum((0, 1)))
     share = (hits + 1) / (sizes + 2)
     gap = share[0] - share[1] + Z_RULED_OUT * np.sqrt(ratio(share * (1 - share), sizes).sum(0))
-    return np.stack([own - rest, np.where(gap < ACCEPTABLE_GAP, 0, at_most)])
+    return np.stack([group - rest, np.where(gap < ACCEPTABLE_GAP, 0, at_most)])
 
 
 def _verdict(tests: Sequence[RateTest], kinds: int, *, is_pooled: bool) -> GroupVerdict:
-    """Pooled values may hide a weak one, so they are never cleared."""
-    found = {test.verdict for test in tests}
-    if clear := found - {*_QUIET}:
+    """A group's verdict from its tests. Pooled values may hide a weak one, so are never cleared."""
+    verdicts = {test.verdict for test in tests}
+    if clear := verdicts - {*_NO_FINDING}:
         return "mixed" if len(clear) == 2 else clear.pop()
-    is_cleared = len(tests) == kinds and "too-few" not in found and not is_pooled
+    is_cleared = len(tests) == kinds and "too-few" not in verdicts and not is_pooled
     return "no-clear-difference" if is_cleared else "too-few"

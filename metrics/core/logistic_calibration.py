@@ -19,7 +19,7 @@ SETTLED = 1e-5  # after a step this small, Newton's method is right to ten digit
 
 
 class ScoreBins(NamedTuple):
-    """Cases with neighbouring scores."""
+    """Pools of cases with neighbouring scores, ascending."""
 
     cases: Amounts
     positives: Amounts
@@ -40,7 +40,7 @@ class _Rows(NamedTuple):
 
 
 def logit(chance: Floats) -> Floats:
-    """Clipped as the log loss is."""
+    """The log odds, with the chance clipped as for the log loss."""
     chance = np.clip(chance, EPSILON, 1 - EPSILON, dtype=np.float64)
     return np.asarray(np.log(chance / (1 - chance)))
 
@@ -50,6 +50,7 @@ def expit(log_odds: Floats) -> Floats:
 
 
 def logistic_calibration(sweep: Sweep, pools: ScoreBins) -> LogisticCalibration:
+    """Fit the calibration slope and intercept, and give the observed-to-expected ratio."""
     negatives, positives = sweep.negatives.values, sweep.positives.values
     expected = total(pools.score, pools.cases)
     if not expected:
@@ -85,23 +86,25 @@ def _coefficient(
     free, guess = 1 + has_slope, np.array([0.0, not has_slope])
     # The pools are few, and their fit leaves two passes over the rows.
     rough = _fit([pooled], guess, free)
-    found = (rough and _fit(rows, rough[0], free)) or _fit(rows, guess, free)
-    if found is None:
+    fit = (rough and _fit(rows, rough[0], free)) or _fit(rows, guess, free)
+    if fit is None:
         return undefined("the logistic fit does not converge")
-    coefficients, information = found
+    coefficients, information = fit
     value = float(coefficients[free - 1])
     if sweep.sampling.is_too_small:
         return Estimate(value)
     covariance = np.linalg.inv(information)
     if not sweep.sampling.is_plain:  # the sandwich estimator
-        spread = pooled._replace(mass=pools.cases**2 / pools.independent)
-        covariance = covariance @ _derivatives(spread, coefficients)[1:, :free][:free] @ covariance
+        effective = pooled._replace(mass=pools.cases**2 / pools.independent)
+        covariance = (
+            covariance @ _derivatives(effective, coefficients)[1:, :free][:free] @ covariance
+        )
     half_width = Z95 * float(covariance[-1, -1]) ** 0.5
     return Estimate(value, value - half_width, value + half_width)
 
 
 def _fit(rows: Sequence[_Rows], start: Floats, free: int) -> tuple[Floats, Floats] | None:
-    """By Newton's method: the intercept and slope, and the information on the first `free`."""
+    """The intercept and slope by Newton's method, and the information on the first `free`."""
     coefficients, size = start.copy(), sum(len(each.log_odds) for each in rows)
     for _ in range(MOST_STEPS):
         sums = np.sum(parallel_map(lambda each: _derivatives(each, coefficients), rows, size), 0)
@@ -116,7 +119,7 @@ def _fit(rows: Sequence[_Rows], start: Floats, free: int) -> tuple[Floats, Float
 
 
 def _derivatives(rows: _Rows, coefficients: Floats) -> Floats:
-    """Of the log likelihood: the gradient, and below it the information matrix."""
+    """The gradient of the log likelihood, and below it the information matrix."""
     x = rows.log_odds
     chance = expit(coefficients[0] + coefficients[1] * x)
     residual, variance = rows.outcome - chance, chance * (1 - chance)

@@ -8,7 +8,7 @@ from .arrays import Result
 
 
 class Memo:
-    """Lives and dies with the data that owns it, so that no result can be another file's."""
+    """A thread-safe cache that lives on its data, so that no result can be another file's."""
 
     def __init__(self) -> None:
         self._kinds: dict[str, dict[Hashable, Any]] = {}
@@ -17,15 +17,15 @@ class Memo:
     def __call__(
         self, kind: str, inputs: Hashable, compute: Callable[[], Result], keep: int | None = None
     ) -> Result:
-        """With `keep`, only so many of the kind stay: those that were asked for last."""
+        """The cached result, or else `compute()`. With `keep`, only the latest of the kind stay."""
         with self._lock:
             kept = self._kinds.setdefault(kind, {})
             if inputs in kept:
                 kept[inputs] = kept.pop(inputs)
                 return cast("Result", kept[inputs])
-        found = compute()
+        result = compute()
         with self._lock:
-            found = kept.setdefault(inputs, found)
+            result = kept.setdefault(inputs, result)
             while keep is not None and len(kept) > keep:
                 del kept[next(iter(kept))]
-        return found
+        return result

@@ -26,12 +26,13 @@ class InputError(ValueError):
         super().__init__(self.said(as_keyword))
 
     def said(self, option_style: OptionStyle) -> str:
+        """The message, with its options named in this style."""
         return worded(self.sentence, option_style)
 
 
 @contextmanager
 def options_named(option_style: OptionStyle) -> Iterator[None]:
-    """An `InputError` from within names its options in this voice."""
+    """Make an `InputError` from within name its options in this style."""
     try:
         yield
     except InputError as error:
@@ -61,7 +62,7 @@ class FileChangedError(InputError):
 
 
 def encodable(name: str) -> str:
-    r"""A file's name may hold bytes that are no text, which nothing could print or save.
+    r"""A file's name without the bytes that are no text, which nothing could print or save.
 
     >>> encodable("caf\udce9 é.csv")
     'caf? é.csv'
@@ -70,7 +71,7 @@ def encodable(name: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Users' text cannot break a line, move the cursor or recolour the terminal."""
+    """The text without characters that could break a line, move the cursor or recolour it."""
     return "".join(c if c.isprintable() or c in _JOINERS else " " for c in text)
 
 
@@ -81,7 +82,8 @@ def quoted(text: object, longest: int = 60) -> str:
 
 
 def listed(items: Iterable[object], joiner: str = "and", most: int = 8) -> str:
-    """
+    """The items quoted and joined for a sentence, cut short after `most`.
+
     >>> listed(["a", "b", "c"], "or")
     "'a', 'b' or 'c'"
     """
@@ -92,7 +94,7 @@ def listed(items: Iterable[object], joiner: str = "and", most: int = 8) -> str:
 
 
 def how_many(number: float, hedge: str = "about ") -> str:
-    """A float is a sum of weights, and so an estimate. `views/web/format.js` has the same.
+    """A number of cases. A float sums weights, so is hedged. `views/web/format.js` has the same.
 
     >>> how_many(1200), how_many(1200.4), how_many(0.01234, "≈"), how_many(0.0)
     ('1,200', 'about 1,200', '≈0.0123', '0')
@@ -105,7 +107,8 @@ def how_many(number: float, hedge: str = "about ") -> str:
 
 
 def counted(number: float, singular: str, plural: str = "") -> str:
-    """
+    """A number with its noun.
+
     >>> counted(1, "row"), counted(1200, "row"), counted(12.3, "case")
     ('1 row', '1,200 rows', 'about 12 cases')
     """
@@ -118,15 +121,14 @@ class Note:
 
     code: str
     sentence: str  # its options are not yet worded
-    option_style: OptionStyle = field(
-        default=as_keyword, compare=False
-    )  # unless another is asked for
+    option_style: OptionStyle = field(default=as_keyword, compare=False)  # that of `text`
 
     @property
     def text(self) -> str:
         return self.said(self.option_style)
 
     def said(self, option_style: OptionStyle) -> str:
+        """The sentence, with its options named in this style."""
         return worded(self.sentence, option_style)
 
     def to_dict(self, option_style: OptionStyle | None = None) -> dict[str, str | list[str]]:

@@ -20,7 +20,7 @@ OUTCOMES = {"fp": "a false alarm", "fn": "a miss", "tp": "a catch", "tn": "a cas
 
 @dataclass(frozen=True, eq=False)
 class Costs:
-    """Negative costs are gains."""
+    """The cost of each outcome, as a number or a column. Negative costs are gains."""
 
     tn: Cost = 0.0
     fp: Cost = 0.0
@@ -75,6 +75,8 @@ def regrets(cost_of_flagging: Floats, is_flagged: Ints) -> Floats:
 
 @dataclass(frozen=True)
 class Limits:
+    """The constraints on a threshold. None is no limit."""
+
     min_recall: float | None = None
     min_precision: float | None = None
     max_fpr: float | None = None
@@ -88,37 +90,39 @@ class Limits:
                 raise InputError(f"{option(name)} is a share from 0 to 1: for 80%, write 0.8.")
 
     def given(self) -> dict[str, float]:
+        """The limits that are set, by name."""
         return {name: value for name, value in vars(self).items() if value is not None}
 
     @property
     def on_rates(self) -> "Limits":
-        """Those that a safe threshold can promise. One that any threshold meets needs none."""
+        """The limits that a safe threshold can promise, less those that any threshold meets."""
         fpr = None if self.max_fpr == 1 else self.max_fpr
         return Limits(self.min_recall or None, self.min_precision or None, fpr)
 
     @property
     def of_band(self) -> tuple["Limits", "Limits"]:
-        """Those for the lower threshold of a review band, and those for the upper."""
+        """The limits for the lower threshold of a review band, and those for the upper."""
         return Limits(self.min_recall), replace(self, min_recall=None)
 
     def within_share(self, share: float | None, cases: float) -> "Limits":
-        """With the tighter of `max_flagged` and this share of the cases."""
+        """These limits, with the tighter of `max_flagged` and this share of the cases."""
         if share is None or share >= 1 or share > (self.share_flagged(cases) or math.inf):
             return self
         most = share if isinstance(cases, float) else int(round(share * cases, 6))
         return self if self.max_flagged == 0 else replace(self, max_flagged=most)
 
     def share_flagged(self, cases: float) -> float | None:
+        """`max_flagged` as a share of so many cases."""
         limit = self.max_flagged
-        return (
-            limit
-            if limit is None or limit < 1
-            else (limit if isinstance(cases, float) else math.floor(limit)) / cases
-        )
+        if limit is None or limit < 1:
+            return limit
+        return (limit if isinstance(cases, float) else math.floor(limit)) / cases
 
 
 @dataclass(frozen=True, eq=False)
 class Objective:
+    """What a threshold should maximise, within which limits and at what costs."""
+
     goal: Goal = "f1"
     limits: Limits = field(default_factory=Limits)
     costs: Costs = field(default_factory=Costs)

@@ -61,7 +61,7 @@ class Model:
         )
 
     def of_class(self, index: int) -> "Model":
-        """Of many classes, this one against the rest."""
+        """A many-class model as a two-class one: this class against the rest."""
 
         def column(scores: Floats | None) -> Floats | None:
             if scores is None or scores.ndim == 1:
@@ -118,17 +118,18 @@ class Predictions:
 
     @property
     def total(self) -> float:
+        """The cases that all the rows stand for, with their weights."""
         return sum(self.class_sizes)
 
     @cached_property
     def cases(self) -> int:
-        """Those that were tested, whatever they weigh."""
+        """The number of cases that were tested, whatever they weigh."""
         count = self.sampling.count
         return len(self.truth) if count is None else int(count.sum())
 
     @cached_property
     def class_units(self) -> list[float]:
-        """How many independent cases of equal weight each class is worth, at the least."""
+        """Each class's effective sample size (Kish's), with each subject as one unit."""
         sampling, classes = self.sampling, len(self.classes)
         if sampling.is_plain:
             return self.class_sizes
@@ -192,10 +193,10 @@ class Predictions:
         )
 
     def with_notes(self, notes: tuple[Note, ...], rows_left_out: int) -> "Predictions":
-        """The same rows, so what was worked out for them holds."""
-        found = replace(self, notes=notes, rows_left_out=rows_left_out)
-        object.__setattr__(found, "remember", self.remember)
-        return found
+        """A copy with other notes, which shares the cached results."""
+        noted = replace(self, notes=notes, rows_left_out=rows_left_out)
+        object.__setattr__(noted, "remember", self.remember)
+        return noted
 
     def at_rate(self, rate: float) -> "Predictions":
         """Two classes, reweighted so that this share is positive and the total stays."""
@@ -223,6 +224,7 @@ class Predictions:
 
 
 def kind_of(scores: Floats) -> Kind:
+    """Whether the scores are probabilities, all from 0 to 1, or raw."""
     least, greatest = extent(scores)
     return "probability" if least >= 0 and greatest <= 1 else "raw"
 
@@ -264,6 +266,7 @@ def answers(predictions: Predictions, model: Model) -> Predictions | None:
 def rows_in_cell(
     predictions: Predictions, answers: Ints, actual: Sequence[int], answered: Sequence[int]
 ) -> Ints:
+    """The rows with one of these actual classes and one of these answers."""
     return np.flatnonzero(np.isin(predictions.truth, actual) & np.isin(answers, answered))
 
 

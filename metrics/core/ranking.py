@@ -212,8 +212,8 @@ def _sums(steps: Steps, sweep: Sweep) -> _StepSums:
     flagged = tp + steps.fp
     precision, slope = tp / flagged, weight / flagged**2
     rises, falls = np.cumsum(slope * steps.fp), slope * tp
-    # A negative's influence is a sum over the steps on one side of it. So its square telescopes over
-    # the steps, and the negatives never have to be ranked one by one.
+    # A negative's influence is a sum over the steps on one side of it. So its square telescopes
+    # over the steps, and the negatives never have to be ranked one by one.
     over = (sweep.negatives.all_squares - squares_below) * falls
     return _StepSums(
         total(beaten, weight),

@@ -29,6 +29,8 @@ MANY_CLASSES = ("accuracy", "f1_macro")
 
 @dataclass(frozen=True)
 class Reference:
+    """The summary of one model's results on one file, which `cutline check` compares."""
+
     rows: int
     total: float  # the cases that they stand for
     independent: float  # cases: of the rarer of two classes, or else of all
@@ -42,7 +44,7 @@ class Reference:
     part: PartKind | None = None  # of a split
 
     def __post_init__(self) -> None:
-        """A saved file may hold anything."""
+        """Reject impossible figures, since a saved file may hold anything."""
         if not (1 <= self.rows <= MAX_CASES and 1 / MAX_TOTAL <= self.total <= MAX_TOTAL):
             raise ValueError("its `rows` or `total` is no possible number of cases")
         if not 0 <= self.independent <= self.rows * (1 + 1e-6):
@@ -51,21 +53,12 @@ class Reference:
         needed += WITH_REVIEW * (self.clear_below is not None)
         if absent := [key for key in needed if key not in self.metrics]:
             raise ValueError(f"its `metrics` lack `{absent[0]}`")
-        shares = self.class_shares
-        if shares and (
-            len(shares) != len(self.recalls) or min(shares) < 0 or abs(sum(shares) - 1) > 1e-6
-        ):
+        if self.class_shares and not _are_shares(self.class_shares, len(self.recalls)):
             raise ValueError("its `class_shares` are not one share for each class")
-        estimates = self.metrics, self.recalls, self.completeness, self.scored_by_class
-        for key, each in (pair for some in estimates for pair in some.items()):
-            known = [x for x in (0, each.low, each.value, each.high) if x is not None]
-            is_whole = (each.low is None) == (each.high is None) and len(known) != 3
-            if (
-                not is_whole
-                or known != sorted(known)
-                or known[-1] > (MAX_TOTAL if key == "cost" else 1)
-            ):
-                raise ValueError(f"its `{key}` is no possible value and interval")
+        for estimates in (self.metrics, self.recalls, self.completeness, self.scored_by_class):
+            for key, estimate in estimates.items():
+                if not _is_possible(estimate, most=MAX_TOTAL if key == "cost" else 1):
+                    raise ValueError(f"its `{key}` is no possible value and interval")
 
     @classmethod
     def of(
@@ -76,14 +69,14 @@ class Reference:
         band: ReviewBand | None = None,
         cost: Estimate | None = None,
     ) -> "Reference":
-        """`as_tested` is before any real rate of positives."""
-        found, units = result.metrics | rates(result), rows.class_units
+        """Summarise a result. `as_tested` is the same before reweighting to a real rate."""
+        estimates, units = result.metrics | rates(result), rows.class_units
         if not rows.is_binary:
             recalls = {name: each["recall"] for name, each in result.per_class.items()}
             shares = tuple(size / rows.total for size in rows.class_sizes)
-            kept = {key: found[key] for key in MANY_CLASSES}
+            kept = {key: estimates[key] for key in MANY_CLASSES}
             return cls(rows.cases, rows.total, sum(units), None, kept, recalls, None, shares)
-        kept = {key: found[key] for key in (*TWO_CLASSES, "share_flagged")}
+        kept = {key: estimates[key] for key in (*TWO_CLASSES, "share_flagged")}
         kept["positive_rate"] = rates(as_tested)["positive_rate"]
         kept |= {key: getattr(band, key) for key in WITH_REVIEW if band}
         kept |= {"cost": cost} if cost else {}
@@ -92,11 +85,12 @@ class Reference:
 
     @property
     def is_enough(self) -> bool:
+        """Whether it has intervals, and enough independent cases for a verdict."""
         has_intervals = any(each.low is not None for each in self.metrics.values())
         return has_intervals and self.independent >= FEWEST * (2 if self.recalls else 1)
 
     def former_shares(self, new: "Reference") -> Floats | None:
-        """How common the new classes were here, if that is known and has changed beyond chance."""
+        """This side's shares of the new side's classes, if they have changed beyond chance."""
         if not self.recalls:
             before, now = self.metrics["positive_rate"], new.metrics["positive_rate"]
             if not (before.value and now.value and before.value < 1 > now.value):
@@ -116,7 +110,7 @@ class Reference:
 def cost_of_mistakes(
     rows: Predictions, answers: Ints, costs: Costs, class_factors: Floats | None = None
 ) -> Estimate:
-    """Per case: what the answers cost beyond the best possible ones."""
+    """The mean cost per case beyond that of the best possible answers, with its interval."""
     extra, sampling = costs.of_flagging(rows.is_positive), rows.sampling
     if class_factors is not None:
         extra = extra * class_factors[rows.truth]
@@ -142,14 +136,38 @@ def standardized(
     result = _reweighted(rows, answers, factors)
     if not rows.is_binary:
         return {key: result.metrics[key] for key in MANY_CLASSES}
-    found = {"precision": result.metrics["precision"]}
+    estimates = {"precision": result.metrics["precision"]}
     if new.clear_below is not None and new.threshold is not None:
         is_reviewed = (bands(model, new.clear_below, new.threshold) == 1).view(np.int8)
-        found["share_reviewed"] = rates(_reweighted(rows, is_reviewed, factors))["share_flagged"]
-    return found | ({"cost": cost_of_mistakes(rows, answers, costs, factors)} if costs else {})
+        estimates["share_reviewed"] = rates(_reweighted(rows, is_reviewed, factors))[
+            "share_flagged"
+        ]
+    return estimates | ({"cost": cost_of_mistakes(rows, answers, costs, factors)} if costs else {})
+
+
+def effective_cases(share: Estimate, *, is_upper: bool = True) -> float:
+    """The effective sample size of a share: that at which Wilson's interval has its bound."""
+    bound = share.high if is_upper else share.low
+    if share.value is None or bound is None:
+        return 0
+    if bound == share.value:
+        return effective_cases(share, is_upper=False) if is_upper and share.low != bound else 0
+    return Z95**2 * bound * (1 - bound) / (bound - share.value) ** 2
+
+
+def _are_shares(shares: tuple[float, ...], classes: int) -> bool:
+    return not (len(shares) != classes or min(shares) < 0 or abs(sum(shares) - 1) > 1e-6)
+
+
+def _is_possible(estimate: Estimate, most: float) -> bool:
+    """Whether it lies from 0 to `most`, and any interval has both ends and holds the value."""
+    known = [x for x in (0, estimate.low, estimate.value, estimate.high) if x is not None]
+    is_whole = (estimate.low is None) == (estimate.high is None) and len(known) != 3
+    return is_whole and known == sorted(known) and not known[-1] > most
 
 
 def _reweighted(rows: Predictions, answers: Ints, class_factors: Floats) -> ModelResult:
+    """The results of these answers, with each class's weights multiplied by its factor."""
     truth, sampling = rows.truth, rows.sampling
     if sampling.is_plain:  # the cells of the matrix then say all that the rows do
         _, truth, answers, count = Matrix.of_rows(len(rows.classes), truth, answers, sampling.count)
@@ -157,13 +175,3 @@ def _reweighted(rows: Predictions, answers: Ints, class_factors: Floats) -> Mode
     model = Model("", "label", predicted=answers.astype(truth.dtype, copy=False))
     weighted = Predictions(truth, rows.classes, (model,), sampling.reweighted(class_factors[truth]))
     return evaluate_model(weighted, model)
-
-
-def effective_cases(share: Estimate, *, is_upper: bool = True) -> float:
-    """The size at which Wilson's interval would have this bound."""
-    bound = share.high if is_upper else share.low
-    if share.value is None or bound is None:
-        return 0
-    if bound == share.value:
-        return effective_cases(share, is_upper=False) if is_upper and share.low != bound else 0
-    return Z95**2 * bound * (1 - bound) / (bound - share.value) ** 2

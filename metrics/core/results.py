@@ -20,7 +20,7 @@ JSON_FORMAT = 1
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """One model's analyses."""
+    """One model's further analyses, each only where it was asked for."""
 
     choice: Choice | None = None
     calibration: Calibration | NoCalibration | None = None
@@ -31,6 +31,8 @@ class Findings:
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
+    """All that a report holds. `to_dict` gives the JSON."""
+
     rows: int
     rows_left_out: int
     classes: tuple[str, ...]
@@ -45,8 +47,8 @@ class Evaluation:
 
     def to_dict(self, option_style: OptionStyle | None = None) -> dict[str, Any]:
         models = [
-            result.to_dict() | {key: plain(each) for key, each in vars(found).items() if each}
-            for result, found in zip(self.models, self.findings, strict=True)
+            result.to_dict() | {key: plain(each) for key, each in vars(findings).items() if each}
+            for result, findings in zip(self.models, self.findings, strict=True)
         ]
         optional = {"comparisons": self.comparisons, "reading": self.reading}
         return {
@@ -64,7 +66,7 @@ class Evaluation:
 
 @dataclass(frozen=True, eq=False)
 class WholeResult:
-    """One model's."""
+    """One multilabel model's metrics, averaged over its labels and its cases."""
 
     name: str
     metrics: dict[str, Estimate]
@@ -77,7 +79,7 @@ class WholeResult:
 
 @dataclass(frozen=True, eq=False)
 class LabelsEvaluation(Evaluation):
-    """It has no classes or models of its own: those are each label's."""
+    """A multilabel evaluation. Its classes and models are those of each of its `labels`."""
 
     labels: Mapping[str, Evaluation] = field(default_factory=dict)
     overall: tuple[WholeResult, ...] = ()

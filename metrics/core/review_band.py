@@ -9,7 +9,7 @@ import numpy as np
 
 from . import threshold_search
 from .arrays import Amounts, Ints
-from .choice import Choice, check_choosable, outcome, promise
+from .choice import Choice, check_choosable, meets, outcome, promise
 from .confusion import NO_POSITIVES, Margins, confusion_metrics
 from .effective_size import EffectiveSizes, effective_sizes_of_labels
 from .evaluation import plain
@@ -28,6 +28,8 @@ _SPREAD = 2_000  # of the negatives' scores, for the folds to choose among
 
 @dataclass(frozen=True, eq=False)
 class ReviewBand:
+    """What two thresholds do: the cases that are cleared, reviewed and flagged."""
+
     clear_below: float
     flag_from: float
     counts: Amounts  # of the negatives and then the positives, by band
@@ -47,6 +49,7 @@ def bands(model: Model, clear_below: float, flag_from: float) -> Ints:
 def triage(
     predictions: Predictions, model: Model, clear_below: float, flag_from: float
 ) -> ReviewBand:
+    """Count the cases in each band, with the share reviewed and each band's likelihood ratio."""
     sweep, sampling = predictions.sweep(model), predictions.sampling
     low, high = sweep.counts(clear_below), sweep.counts(flag_from)
     counts = np.array([[low.tn, low.fp - high.fp, high.fp], [low.fn, low.tp - high.tp, high.tp]])
@@ -76,13 +79,8 @@ def triage(
     )
 
 
-def _likelihood_ratio(band: Margins) -> Estimate:
-    if all(band.actual) and band.predicted[1] == band.hits[1]:
-        return undefined(f"no {'negative ' * bool(band.hits[1])}case is in this band")
-    return confusion_metrics(band)["lr_positive"]
-
-
 def choose_band(predictions: Predictions, model: Model, objective: Objective) -> Choice:
+    """Find the two thresholds that meet the limits and send the fewest cases to review."""
     check_choosable(predictions, model)
     sweep, cases, limits = predictions.sweep(model), predictions.total, objective.limits
     below, above = (Objective("recall", each) for each in limits.of_band)
@@ -97,17 +95,16 @@ def choose_band(predictions: Predictions, model: Model, objective: Objective) ->
     threshold_search.check_possible(above.limits, whole, cases)
 
     def candidates(tally: GridCounts) -> tuple[int, int]:
-        """Where flagging ends, and where review does."""
+        """The last candidate that flags, and the last that sends to review."""
         flagged, reviewed = (
             np.flatnonzero(threshold_search.is_allowed(each.limits, tally, cases))
             for each in (above, below)
         )
         upper, lower = flagged.max(initial=0), reviewed.min(initial=len(tally.tp) - 1)
-        return (
-            (int(upper), int(lower))
-            if upper < lower
-            else (threshold_search.best_candidate(single, tally, cases),) * 2
-        )
+        if upper < lower:
+            return int(upper), int(lower)
+        best = threshold_search.best_candidate(single, tally, cases)
+        return best, best
 
     high, low = (float(grid.scores[at]) for at in candidates(whole))
     if high > low:
@@ -134,19 +131,16 @@ def choose_band(predictions: Predictions, model: Model, objective: Objective) ->
 
 
 def _lowest_allowed(sweep: Sweep, limits: Limits, low: float, high: float) -> float:
-    """The ladder lacks most negatives' scores. Past the last positive, each adds a false alarm."""
+    """Lower `high` through the negatives' scores, which the grid lacks, while the limits hold."""
     scores, positives = sweep.negatives.values, sweep.positives
     next_positive = positives.values[: positives.index_of([high])[0]].max(initial=-math.inf)
-    between = scores[
-        np.searchsorted(scores, max(low, next_positive), "right") : sweep.negatives.index_of(
-            [high]
-        )[0]
-    ]
-
-    def is_allowed(score: float) -> bool:
-        return bool(
-            threshold_search.is_allowed(limits, GridCounts.of(sweep.counts(score)), sweep.cases)[0]
-        )
-
-    at = bisect_left(between, True, key=is_allowed)
+    start = np.searchsorted(scores, max(low, next_positive), "right")
+    between = scores[start : sweep.negatives.index_of([high])[0]]
+    at = bisect_left(between, True, key=lambda score: meets(limits, sweep.counts(score)))
     return float(between[at]) if at < len(between) else high
+
+
+def _likelihood_ratio(band: Margins) -> Estimate:
+    if all(band.actual) and band.predicted[1] == band.hits[1]:
+        return undefined(f"no {'negative case' if band.hits[1] else 'case'} is in this band")
+    return confusion_metrics(band)["lr_positive"]

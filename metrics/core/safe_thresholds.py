@@ -27,9 +27,9 @@ class Shortage(NamedTuple):
 
 
 def safe_threshold(sweep: Sweep, limits: Limits, wanted: float, risk: float = RISK) -> float | None:
-    """Of those proven to hold the limits, which share the risk: the nearest to the score `wanted`.
+    """The threshold nearest to the score `wanted` that is proven to hold all the limits.
 
-    None where the data prove none.
+    The limits share the risk. None where the data prove no threshold.
     """
     if sweep.sampling.is_too_small:
         return None
@@ -49,6 +49,7 @@ def safe_threshold(sweep: Sweep, limits: Limits, wanted: float, risk: float = RI
 
 
 def shortage(sweep: Sweep, limits: Limits, risk: float) -> Shortage | None:
+    """The first class that is too small to prove its limit, if there is one."""
     floors = None if limits.max_fpr is None else 1 - limits.max_fpr, limits.min_recall
     for is_positive, floor, size in zip((False, True), floors, sweep.effective_sizes, strict=True):
         if floor and (needed := _fewest(floor, risk / len(limits.given()))) > size:
@@ -62,6 +63,7 @@ def _fewest(floor: float, risk: float) -> float:
 
 
 def _chance_of_at_least(hits: ArrayLike, trials: ArrayLike, share: float) -> Floats:
+    """The binomial upper tail, for counts that may be fractional."""
     from scipy.special import betainc  # slow to import
 
     hits, trials = np.asarray(hits), np.asarray(trials)
@@ -91,6 +93,7 @@ def _last_proven(
 
 
 def _highest_for_recall(sweep: Sweep, floor: float, risk: float) -> float:
+    """The highest score from which recall is proven to be at least the floor."""
     side = sweep.positives
     scores = np.unique(side.at_ranks(_misses_allowed(side, floor, risk)))
     size_ratio = 1 if sweep.sampling.is_plain else cells_at(sweep, scores).size_ratio("recall")
@@ -99,6 +102,7 @@ def _highest_for_recall(sweep: Sweep, floor: float, risk: float) -> float:
 
 
 def _lowest_for_specificity(sweep: Sweep, floor: float, risk: float) -> float:
+    """The lowest score from which specificity is proven to be at least the floor."""
     side = sweep.negatives
     ranks = (side.cases - sweep.sampling.step - _misses_allowed(side, floor, risk)).clip(min=0)
     scores = np.unique(sweep.scores_above(side.at_ranks(ranks)))

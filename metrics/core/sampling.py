@@ -20,6 +20,8 @@ ENOUGH_HEAVY = 20  # with fewer heavy cases than this, more may be missing by lu
 
 @dataclass(frozen=True, eq=False)
 class Sampling:
+    """The rows' counts, weights and subjects. Each is None where there are none."""
+
     count: Ints | None = None  # at least 1
     weight: Floats | None = None  # whole multiples of `step`, above 0
     subject: Ints | None = None  # every code under `subjects` occurs, and some code recurs
@@ -30,7 +32,7 @@ class Sampling:
     def of(
         cls, count: Ints | None = None, weight: Floats | None = None, subject: Ints | None = None
     ) -> "Sampling":
-        """`subject` holds codes from 0 up, and `weight` numbers above 0."""
+        """Round the weights and renumber the subjects, which are codes from 0 up."""
         step: float = 1
         if weight is not None:
             # Rounded in about the 15th digit of their sum, weights add up exactly in any order.
@@ -50,6 +52,7 @@ class Sampling:
 
     @property
     def is_too_small(self) -> bool:
+        """Whether there are too few subjects for any interval or test."""
         return self.subject is not None and self.subjects < FEWEST_SUBJECTS
 
     @cached_property
@@ -87,10 +90,11 @@ class Sampling:
 
     @property
     def repeats(self) -> Ints | None:
+        """How many independent units each value of `by_unit` stands for. None: one."""
         return self.count if self.subject is None else None
 
     def effective_units(self, rows: int) -> float:
-        """Kish's size: how many units of equal weight these are worth."""
+        """Kish's effective number of independent units."""
         if self.is_plain:
             return rows if self.count is None else int(self.count.sum())
         return kish(self.by_unit(np.ones(rows)), self.repeats)
@@ -100,6 +104,7 @@ PLAIN = Sampling()
 
 
 def kish(totals: Floats, repeats: Ints | None = None) -> float:
+    """Kish's effective sample size: the squared sum of the totals, over their sum of squares."""
     counted = totals if repeats is None else totals * repeats
     return float(counted.sum() ** 2 / (counted * totals).sum()) if counted.any() else 0.0
 

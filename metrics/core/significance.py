@@ -44,8 +44,8 @@ def combined(verdicts: Iterable[Verdict]) -> Verdict:
     >>> combined(["fine", "cannot-tell"]), combined(["cannot-tell", "bad"]), combined([])
     ('cannot-tell', 'bad', 'cannot-tell')
     """
-    found = set(verdicts)
-    return "bad" if "bad" in found else "fine" if found == {"fine"} else "cannot-tell"
+    distinct = set(verdicts)
+    return "bad" if "bad" in distinct else "fine" if distinct == {"fine"} else "cannot-tell"
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

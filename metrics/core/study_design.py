@@ -16,7 +16,7 @@ FOLDS_APART = 0.02  # the mean over folds, from the pooled value
 
 @dataclass(frozen=True)
 class StudyDesign:
-    """Each is None where it does not apply."""
+    """How the test set was made up. Each field is None where it does not apply."""
 
     split: str | None = None  # a column, as are `weight` and `subject`
     reported_on: str | None = None  # one of its values, as is `tuned_on`
@@ -50,7 +50,7 @@ class Overall(NamedTuple):
 
 @dataclass(frozen=True)
 class Folds:
-    """The same within each fold of cross-validation that has a value."""
+    """A model's `Overall` metric in each fold of cross-validation, with their mean and spread."""
 
     column: str
     metric: str
@@ -63,14 +63,16 @@ class Folds:
 
 
 def over_folds(column: str, folds: Sequence[Predictions], model_index: int) -> Folds | None:
-    found = [Overall.of(fold, model_index) for fold in folds]
-    values = [each.estimate.value for each in found if each.estimate.value is not None]
+    """The model's metric in each fold, or None unless two folds have a value."""
+    by_fold = [Overall.of(fold, model_index) for fold in folds]
+    values = [each.estimate.value for each in by_fold if each.estimate.value is not None]
     if len(values) < 2:
         return None
-    return Folds(column, found[0].key, values, statistics.fmean(values), statistics.stdev(values))
+    return Folds(column, by_fold[0].key, values, statistics.fmean(values), statistics.stdev(values))
 
 
 def folds_note(pooled: Overall, folds: Folds) -> Note | None:
+    """A note where the mean over folds is far from the pooled value."""
     if pooled.estimate.value is None or abs(folds.mean - pooled.estimate.value) <= FOLDS_APART:
         return None
     cause = (
@@ -86,6 +88,7 @@ def folds_note(pooled: Overall, folds: Folds) -> Note | None:
 
 
 def gap_note(training: Overall, tested: Overall, part: str) -> Note | None:
+    """A note on overfitting, where the training rows score clearly better than those tested."""
     trained, (value, high) = training.estimate.value, (tested.estimate.value, tested.estimate.high)
     if trained is None or value is None or trained < max(value + WIDE_GAP, high or 0):
         return None

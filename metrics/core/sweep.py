@@ -29,54 +29,6 @@ from .memo import Memo
 from .sampling import PLAIN, Sampling, kish, weight_ratios, with_unseen
 
 
-class Ranges(NamedTuple):
-    """Ascending, and apart from each other. Both ends of each are scores that occur."""
-
-    low: Floats
-    high: Floats
-
-    @staticmethod
-    def covering(low: Floats, high: Floats) -> tuple["Ranges", Ints]:
-        """Those that overlap become one. With the index of the range that each has joined.
-
-        >>> Ranges.covering(np.array([5.0, 1, 2]), np.array([6.0, 3, 4]))
-        (Ranges(low=array([1., 5.]), high=array([4., 6.])), array([1, 0, 0]))
-        """
-        order = np.argsort(low, kind="stable")
-        low, reach = low[order], np.maximum.accumulate(high[order])
-        is_first = np.append(True, low[1:] > reach[:-1])
-        joined = np.empty(len(order), np.intp)
-        joined[order] = np.cumsum(is_first) - 1
-        return Ranges(low[is_first], reach[np.append(is_first[1:], True)]), joined
-
-    @property
-    def wide(self) -> Floats:
-        """The least score of each range that holds more than one."""
-        return self.low[self.low < self.high]
-
-    def split_by(self, threshold: float) -> int | None:
-        """The range with scores on both sides of it, where the counts are therefore not known."""
-        with np.errstate(over="ignore"):
-            cast = self.low.dtype.type(threshold)
-        at = int(np.searchsorted(self.low, cast)) - 1
-        return at if at >= 0 and cast <= self.high[at] else None
-
-
-@dataclass(frozen=True, eq=False)
-class Bins:
-    ranges: Ranges
-    blurred: Floats  # the scores, as they are ranked, at which rows tie only by sharing a bin
-    # For probabilities, over each row's cases: the geometric mean of the chance that was given to
-    # the truth, and the mean squared error.
-    chance: Floats | None = None
-    squared_error: Floats | None = None
-
-    def take(self, rows: Ints | Mask) -> "Bins":
-        if self.chance is None or self.squared_error is None:
-            return self
-        return replace(self, chance=self.chance[rows], squared_error=self.squared_error[rows])
-
-
 class Counts(NamedTuple):
     """The four outcomes at one threshold: whole numbers, or floats where they sum weights."""
 
@@ -84,16 +36,6 @@ class Counts(NamedTuple):
     fp: float
     fn: float
     tp: float
-
-
-def tie_bounds(ascending: Floats, scores: Floats) -> tuple[Ints, Ints]:
-    """`searchsorted` from both sides. The second search runs only where there is a tie."""
-    left = np.searchsorted(ascending, scores)
-    right = left.copy()
-    if len(ascending):
-        tied = np.flatnonzero(ascending.take(left, mode="clip") == scores)
-        right[tied] = np.searchsorted(ascending, scores[tied], "right")
-    return left, right
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +51,7 @@ class SortedScores:
 
     @classmethod
     def of(cls, scores: Floats, chosen: Mask, sampling: Sampling = PLAIN) -> "SortedScores":
+        """Sort the scores of the chosen rows."""
         if sampling.mass is None and sampling.subject is None:
             values = select(scores, chosen)
             sort_in_place(values)
@@ -117,7 +60,7 @@ class SortedScores:
 
     @classmethod
     def of_rows(cls, values: Floats, rows: Ints, sampling: Sampling) -> "SortedScores":
-        """From scores that ascend already, and their rows."""
+        """Wrap scores that ascend already, given their rows."""
         count, weight, subject = (
             None if each is None else gather(each, rows)
             for each in (sampling.count, sampling.weight, sampling.subject)
@@ -134,6 +77,7 @@ class SortedScores:
 
     @property
     def all_squares(self) -> float:
+        """The sum of the cases' squared weights."""
         return self.cases if self.squares is None else float(self.squares[-1])
 
     @cached_property
@@ -144,26 +88,27 @@ class SortedScores:
 
     @cached_property
     def units(self) -> float:
-        """How many independent units of equal weight the class is worth, at the least."""
+        """The class's effective sample size (Kish's), with each subject as one unit."""
         if self.subject is not None:
             return kish(self.subject_totals)
         return self.cases if self.squares is None else self.cases**2 / (self.all_squares or 1)
 
     @property
     def bessel(self) -> float:
-        """Corrects a variance about the class's own mean."""
+        """Bessel's correction, n / (n - 1), for a variance about the class's own mean."""
         return self.units / (self.units - 1) if self.units > 1 else 0
 
     def cases_before(self, index: Ints) -> Amounts:
         return index if self.cumulative is None else self.cumulative[index]
 
     def index_of(self, thresholds: ArrayLike) -> Ints:
-        """Of the first row with `score >= threshold`, compared in the score's own precision."""
+        """The index of the first row with `score >= threshold`, in the score's own precision."""
         with np.errstate(over="ignore"):
-            cast = np.asarray(thresholds, dtype=np.float64).astype(self.values.dtype)
-        return np.searchsorted(self.values, cast)
+            at_precision = np.asarray(thresholds, dtype=np.float64).astype(self.values.dtype)
+        return np.searchsorted(self.values, at_precision)
 
     def at_least(self, thresholds: ArrayLike) -> Amounts:
+        """The cases that each threshold flags."""
         return self.cases - self.cases_before(self.index_of(thresholds))
 
     def at_ranks(self, ranks: Amounts) -> Floats:
@@ -174,15 +119,16 @@ class SortedScores:
 
     def distinct(self, most: int) -> Floats | None:
         """The distinct scores, or None as soon as there are more than `most`."""
-        found = self.values[:1]
+        scores = self.values[:1]
         for part in chunks(len(self.values)):
             run = self.values[part.start : part.stop + 1]
-            found = np.append(found, run[1:][run[1:] != run[:-1]])
-            if len(found) > most:
+            scores = np.append(scores, run[1:][run[1:] != run[:-1]])
+            if len(scores) > most:
                 return None
-        return found
+        return scores
 
     def weights(self, part: slice) -> Amounts | None:
+        """The cases that each of these rows stands for. None: one."""
         if self.cumulative is None:
             return None
         return np.diff(self.cumulative[part.start : part.stop + 1])
@@ -200,24 +146,9 @@ class SortedScores:
         return below, up_to - below
 
 
-def at_rank(scores: Floats, sampling: Sampling, rank: float) -> float:
-    """The score of the case with so many cases before it. Rows of one case each need no sort."""
-    if sampling.mass is None:
-        return float(np.partition(scores, int(rank))[int(rank)])
-    ordered = SortedScores.of(scores, np.ones(len(scores), np.bool_), sampling)
-    return float(ordered.at_ranks(np.array([rank]))[0])
-
-
-def _running(amounts: Amounts) -> Amounts:
-    sums = np.empty(len(amounts) + 1, amounts.dtype)
-    sums[0] = 0
-    np.cumsum(amounts, out=sums[1:])
-    return sums
-
-
 @dataclass(frozen=True, eq=False)
 class Steps:
-    """The counts when the threshold sits on each distinct score of a positive case, ascending."""
+    """The steps of the ROC curve: the counts at each distinct score of a positive, ascending."""
 
     score: Floats
     tp: Amounts
@@ -239,7 +170,7 @@ class Sweep:
 
     negatives: SortedScores
     positives: SortedScores
-    bins: Ranges | None = None  # where each score stands for a range of them
+    bins: "Ranges | None" = None  # where each score stands for a range of them
     remember: Memo = field(default_factory=Memo, init=False, repr=False)
 
     @classmethod
@@ -265,19 +196,19 @@ class Sweep:
 
     @cached_property
     def weight_ratios(self) -> Floats:
-        """Of the negatives, and the positives: see `sampling.weight_ratios`."""
+        """`sampling.weight_ratios`, for the negatives and the positives."""
         ends = [*self.negatives.weight_range, *self.positives.weight_range]
         return weight_ratios(np.array([0, 0, 1, 1]), np.array(ends) if len(ends) == 4 else None, 2)
 
     @property
     def unseen_weights(self) -> Floats:
-        """Of a negative, and a positive, that the sample may lack: each as heavy as the other."""
+        """The weight of a negative, and of a positive, that the sample may lack by luck."""
         others = self.positives, self.negatives
         return self.weight_ratios * [side.all_squares / (side.cases or 1) for side in others]
 
     @property
     def effective_sizes(self) -> list[float]:
-        """Of the negatives, and the positives, allowing for a heavy case that was not drawn."""
+        """The negatives' and the positives' effective sizes, allowing for an undrawn heavy case."""
         sides = self.negatives, self.positives
         mass, squares = with_unseen(
             [side.cases for side in sides], [s.all_squares for s in sides], self.unseen_weights
@@ -305,7 +236,7 @@ class Sweep:
 
     def scores_at(self, ranks: Amounts) -> Floats:
         """The score at each rank among both classes together, 0 being the lowest."""
-        found = np.full(len(ranks), -np.inf)
+        scores = np.full(len(ranks), -np.inf)
         for side in self.sides:
             # Bisect for the highest score of this class with no more than `rank` cases below it.
             low, high = np.zeros(len(ranks), np.intp), np.full(len(ranks), len(side.values))
@@ -314,23 +245,23 @@ class Sweep:
                 below = self.cases - self.flagged(side.values.take(middle, mode="clip"))
                 fits = (below <= ranks) & (low < high)
                 low, high = np.where(fits, middle + 1, low), np.where(fits, high, middle)
-            found = np.where(low > 0, np.maximum(found, side.values[low - 1]), found)
-        return found
+            scores = np.where(low > 0, np.maximum(scores, side.values[low - 1]), scores)
+        return scores
 
     def score_below(self, score: float) -> float | None:
         """The highest score under this one."""
-        cast = self.dtype.type(score)
-        places = [(side.values, np.searchsorted(side.values, cast)) for side in self.sides]
+        at_precision = self.dtype.type(score)
+        places = [(side.values, np.searchsorted(side.values, at_precision)) for side in self.sides]
         return max((float(values[at - 1]) for values, at in places if at), default=None)
 
     def scores_above(self, scores: Floats) -> Floats:
         """The lowest score over each of these, or infinity."""
-        found = np.full(len(scores), np.inf)
+        lowest = np.full(len(scores), np.inf)
         for side in self.sides:
             at = np.searchsorted(side.values, scores.astype(self.dtype), "right")
             above = np.where(at < len(side.values), side.values.take(at, mode="clip"), np.inf)
-            found = np.minimum(found, above)
-        return found
+            lowest = np.minimum(lowest, above)
+        return lowest
 
     def map_steps(self, work: Callable[[Steps], Result]) -> list[Result]:
         """Apply `work` to the steps a run at a time, in ascending order. No tie spans two runs."""
@@ -339,7 +270,7 @@ class Sweep:
         return parallel_map(lambda run: work(self._steps(*run)), pairwise(edges), len(values))
 
     def steps(self) -> Steps:
-        """All at once, for work that cannot be done a run at a time."""
+        """All the steps at once, for work that cannot be done a run at a time."""
         return self._steps(0, len(self.positives.values))
 
     def _steps(self, start: int, stop: int) -> Steps:
@@ -350,11 +281,9 @@ class Sweep:
         before = self.positives.cases_before(bounds)
         left, right = self.negatives.bounds_of(score)
         below, squares = self.negatives.cases_before(left), None
-        if (own := self.positives.squares) is not None and (
-            other := self.negatives.squares
-        ) is not None:
-            under = other[left]
-            squares = np.diff(own[bounds]), under, other[right] - under
+        if self.positives.squares is not None and self.negatives.squares is not None:
+            under, up_to = self.negatives.squares[left], self.negatives.squares[right]
+            squares = np.diff(self.positives.squares[bounds]), under, up_to - under
         tp, fp = self.positives.cases - before[:-1], self.negatives.cases - below
         tied = self.negatives.cases_before(right) - below
         return Steps(score, tp, fp, np.diff(before), tied, bounds, (left, right), squares)
@@ -379,3 +308,78 @@ class Sweep:
             return None
         both = np.union1d(negatives, positives)
         return both if len(both) <= most else None
+
+
+class Ranges(NamedTuple):
+    """Disjoint ranges of scores, ascending. Both ends of each are scores that occur."""
+
+    low: Floats
+    high: Floats
+
+    @staticmethod
+    def covering(low: Floats, high: Floats) -> tuple["Ranges", Ints]:
+        """Merge the ranges that overlap, and give the index of the one that each has joined.
+
+        >>> Ranges.covering(np.array([5.0, 1, 2]), np.array([6.0, 3, 4]))
+        (Ranges(low=array([1., 5.]), high=array([4., 6.])), array([1, 0, 0]))
+        """
+        order = np.argsort(low, kind="stable")
+        low, furthest = low[order], np.maximum.accumulate(high[order])
+        is_first = np.append(True, low[1:] > furthest[:-1])
+        joined = np.empty(len(order), np.intp)
+        joined[order] = np.cumsum(is_first) - 1
+        return Ranges(low[is_first], furthest[np.append(is_first[1:], True)]), joined
+
+    @property
+    def wide(self) -> Floats:
+        """The least score of each range that holds more than one."""
+        return self.low[self.low < self.high]
+
+    def split_by(self, threshold: float) -> int | None:
+        """The range with scores on both sides of it, where the counts are therefore not known."""
+        with np.errstate(over="ignore"):
+            at_precision = self.low.dtype.type(threshold)
+        at = int(np.searchsorted(self.low, at_precision)) - 1
+        return at if at >= 0 and at_precision <= self.high[at] else None
+
+
+@dataclass(frozen=True, eq=False)
+class Bins:
+    """What is known of scores that a database engine counted in ranges, not one by one."""
+
+    ranges: Ranges
+    blurred: Floats  # the scores, as they are ranked, at which rows tie only by sharing a bin
+    # For probabilities, over each row's cases: the geometric mean of the chance that was given to
+    # the truth, and the mean squared error.
+    chance: Floats | None = None
+    squared_error: Floats | None = None
+
+    def take(self, rows: Ints | Mask) -> "Bins":
+        if self.chance is None or self.squared_error is None:
+            return self
+        return replace(self, chance=self.chance[rows], squared_error=self.squared_error[rows])
+
+
+def at_rank(scores: Floats, sampling: Sampling, rank: float) -> float:
+    """The score of the case with so many cases before it. Rows of one case each need no sort."""
+    if sampling.mass is None:
+        return float(np.partition(scores, int(rank))[int(rank)])
+    ordered = SortedScores.of(scores, np.ones(len(scores), np.bool_), sampling)
+    return float(ordered.at_ranks(np.array([rank]))[0])
+
+
+def tie_bounds(ascending: Floats, scores: Floats) -> tuple[Ints, Ints]:
+    """`searchsorted` from both sides. The second search runs only where there is a tie."""
+    left = np.searchsorted(ascending, scores)
+    right = left.copy()
+    if len(ascending):
+        tied = np.flatnonzero(ascending.take(left, mode="clip") == scores)
+        right[tied] = np.searchsorted(ascending, scores[tied], "right")
+    return left, right
+
+
+def _running(amounts: Amounts) -> Amounts:
+    sums = np.empty(len(amounts) + 1, amounts.dtype)
+    sums[0] = 0
+    np.cumsum(amounts, out=sums[1:])
+    return sums

@@ -1,4 +1,4 @@
-"""Some thresholds, with the cases and costs between each and the next."""
+"""Candidate thresholds, with the cases and costs between each and the next."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from .sweep import Counts, SortedScores
 
 @dataclass(frozen=True, eq=False)
 class GridCounts:
-    """Running totals down the ladder. Rung 0 flags nothing."""
+    """The confusion counts at each candidate, from the first, which flags nothing, downwards."""
 
     tp: Amounts
     fp: Amounts
@@ -25,6 +25,7 @@ class GridCounts:
 
     @classmethod
     def of(cls, counts: Counts) -> "GridCounts":
+        """The counts of a grid with just one candidate."""
         tn, fp, fn, tp = counts
         return cls(np.array([tp]), np.array([fp]), np.zeros(1), tp + fn, tn + fp)
 
@@ -40,36 +41,39 @@ class GridCounts:
 
 @dataclass(frozen=True, eq=False)
 class Strata:
-    """One class's cases, in lots that no threshold on the ladder can tell apart.
+    """One class's cases, grouped so that those of a stratum are alike at every candidate.
 
     Strata depend on neither row order nor counts, so a seeded split of them does not either.
     """
 
     cases: Ints
     extra_cost: Cost  # of flagging one case
-    ends: Ints | None  # how many lots each rung flags; None for one lot a rung
+    ends: Ints | None  # how many strata each candidate flags; None for one more each
     weight: float | Floats = 1  # of one case
     subject: Ints | None = None
 
     @property
     def first_candidate(self) -> Ints:
-        """The rung from which each lot is flagged."""
-        lots = np.arange(len(self.cases))
-        return lots if self.ends is None else np.searchsorted(self.ends, lots, "right")
+        """The first candidate that flags each stratum."""
+        index = np.arange(len(self.cases))
+        return index if self.ends is None else np.searchsorted(self.ends, index, "right")
 
     def mean_square(self, gain: Cost, unseen_weight: float) -> float:
-        """Of what one more case adds, with its weight."""
+        """The mean square of what one more case would add, with its weight."""
         added = np.maximum(self.weight, unseen_weight) * gain
         return float((self.cases * added**2).sum() / self.cases.sum())
 
     def running(self, values: Amounts) -> np.ndarray:
+        """The sum of the strata's values over those that each candidate flags."""
         if self.ends is None:
-            return np.cumsum(values[:-1])  # the last lot lies under every rung
+            return np.cumsum(values[:-1])  # the last stratum lies under every candidate
         return np.concatenate([[0], np.cumsum(values)])[self.ends]
 
 
 @dataclass(frozen=True, eq=False)
 class ThresholdGrid:
+    """Candidate thresholds with both classes' strata, from which any subset can be counted."""
+
     scores: Floats  # descending
     negatives: Strata
     positives: Strata
@@ -80,9 +84,10 @@ class ThresholdGrid:
     def at(
         cls, predictions: Predictions, model: Model, costs: Costs, scores: Floats
     ) -> "ThresholdGrid":
+        """The grid whose candidates are these descending scores."""
         sweep, sampling = predictions.sweep(model), predictions.sampling
 
-        def lots(side: SortedScores, extra: Cost, is_positive: bool) -> Strata:
+        def of_class(side: SortedScores, extra: Cost, is_positive: bool) -> Strata:
             if sampling.is_plain and not isinstance(extra, np.ndarray):
                 flagged = side.at_least(scores[::-1])[::-1]
                 return Strata(np.diff(flagged, prepend=0, append=side.cases), extra, None)
@@ -92,19 +97,21 @@ class ThresholdGrid:
 
         return cls(
             scores,
-            lots(sweep.negatives, costs.fp - costs.tn, False),
-            lots(sweep.positives, costs.tp - costs.fn, True),
+            of_class(sweep.negatives, costs.fp - costs.tn, False),
+            of_class(sweep.positives, costs.tp - costs.fn, True),
             sampling.subjects,
             sweep.unseen_weights,
         )
 
     def tally(self, negatives: Ints | None = None, positives: Ints | None = None) -> GridCounts:
-        """Of all the cases, or of so many from each lot."""
+        """The counts of all the cases, or of so many from each stratum."""
 
-        def summed(lots: Strata, cases: Ints | None) -> tuple[Amounts, Floats, float]:
-            mass = (lots.cases if cases is None else cases) * lots.weight
-            flagged, extra = lots.running(mass), lots.extra_cost
-            cost = lots.running(mass * extra) if isinstance(extra, np.ndarray) else flagged * extra
+        def summed(strata: Strata, cases: Ints | None) -> tuple[Amounts, Floats, float]:
+            mass = (strata.cases if cases is None else cases) * strata.weight
+            flagged, extra = strata.running(mass), strata.extra_cost
+            cost = (
+                strata.running(mass * extra) if isinstance(extra, np.ndarray) else flagged * extra
+            )
             return flagged, np.asarray(cost, np.float64), mass.sum().item()
 
         fp, of_negatives, all_negatives = summed(self.negatives, negatives)
@@ -112,7 +119,7 @@ class ThresholdGrid:
         return GridCounts(tp, fp, of_negatives + of_positives, all_positives, all_negatives)
 
     def variances_from(self, candidate: int, alarm: Cost, catch: Cost) -> Floats:
-        """Of what each rung gains on this one, given the gain of flagging a case of each lot.
+        """The variance of what each candidate gains on this one, given a flagged case's gain.
 
         Each allows for one more case that would favour it: a false alarm above, a catch below.
         """
@@ -146,13 +153,13 @@ class ThresholdGrid:
         sides = self.negatives, self.positives
         if self.subjects:
             of_subject = rng.permutation(self.subjects) % count
-            of_lot = [of_subject[lots.subject] for lots in sides]
+            of_stratum = [of_subject[strata.subject] for strata in sides]
             for fold in range(count):
                 yield self.tally(
-                    *(x.cases * (at == fold) for x, at in zip(sides, of_lot, strict=True))
+                    *(x.cases * (at == fold) for x, at in zip(sides, of_stratum, strict=True))
                 )
             return
-        left = [lots.cases for lots in sides]
+        left = [strata.cases for strata in sides]
         for fold in range(count):
             dealt = (
                 [rng.binomial(cases, 1 / (count - fold)) for cases in left]
@@ -166,7 +173,7 @@ class ThresholdGrid:
 def _strata_of_rows(
     scores: Floats, chosen: Mask, extra: Cost, sampling: Sampling, candidates: Floats
 ) -> Strata:
-    """Rows share a lot only if they are alike in score, cost, weight and subject."""
+    """The strata of the chosen rows: those alike in score, cost, weight and subject."""
     scores, rows = in_order(scores, chosen)
     scores, rows = scores[::-1], rows[::-1]
     traits = [sampling.subject, sampling.weight, extra if isinstance(extra, np.ndarray) else None]

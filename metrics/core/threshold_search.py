@@ -1,4 +1,4 @@
-"""The best rung of a ladder under a rule, and how far to trust it."""
+"""Find the threshold that maximises an objective within its limits, and how far to trust it."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -20,7 +20,7 @@ SEED = 0
 MOST_CANDIDATES = 50_000
 NEGATIVE_CANDIDATES = 400
 
-_MEASURES = {
+_LIMIT_NAMES = {
     "min_recall": "recall",
     "min_precision": "precision",
     "max_fpr": "false-positive rate",
@@ -65,56 +65,12 @@ def candidate_scores(sweep: Sweep, objective: Objective) -> Floats:
     return np.unique(np.concatenate([*sweep.map_steps(winners), spread, ends]))[::-1]
 
 
-def merit(objective: Objective, tally: GridCounts) -> Floats:
-    """The goal at each rung, higher being better; -1 for a precision that is undefined."""
-    tp, fp = tally.tp, tally.fp
-    match objective.goal:
-        case "cost":
-            return -tally.extra_cost
-        case "recall":
-            return _share(tp, tally.positives)
-        case "precision":
-            return np.where(tp + fp > 0, _share(tp, tp + fp), -1)
-        case "youden":
-            return _share(tp, tally.positives) - _share(fp, tally.negatives)
-        case "accuracy":
-            return _share(tp - fp + tally.negatives, tally.positives + tally.negatives)
-        case "f1" | "triage":
-            weight = objective.beta**2
-            return _share((1 + weight) * tp, tp + fp + weight * tally.positives)
-
-
-def shortfalls(limits: Limits, tally: GridCounts, cases: float) -> dict[str, Floats]:
-    """How far each rung is from each limit, as a share; 0 or less where it is met.
-
-    `cases` is the size of the whole file, to which a limit on the number flagged refers.
-    """
-    tp, fp = tally.tp, tally.fp
-    gaps = {}
-    if limits.min_recall is not None:
-        gaps["min_recall"] = limits.min_recall - _share(tp, tally.positives)
-    if limits.min_precision is not None:
-        gaps["min_precision"] = np.where(  # flagging nothing has no precision
-            tp + fp > 0, limits.min_precision - _share(tp, tp + fp), limits.min_precision or 1
-        )
-    if limits.max_fpr is not None:
-        gaps["max_fpr"] = _share(fp, tally.negatives) - limits.max_fpr
-    if (most := limits.share_flagged(cases)) is not None:
-        gaps["max_flagged"] = _share(tp + fp, tally.positives + tally.negatives) - most
-    return gaps
-
-
-def allowed(gaps: Iterable[Floats], size: int) -> Mask:
-    return np.asarray(np.logical_and.reduce([np.ones(size, bool), *(gap <= 0 for gap in gaps)]))
-
-
-def is_allowed(limits: Limits, tally: GridCounts, cases: float) -> Mask:
-    return allowed(shortfalls(limits, tally, cases).values(), len(tally.tp))
-
-
 def best_candidate(objective: Objective, tally: GridCounts, cases: float) -> int:
-    """Among equals, the one that flags fewest. If none is allowed, the nearest to being so."""
-    values, gaps = merit(objective, tally), shortfalls(objective.limits, tally, cases)
+    """The index of the best candidate within the limits, or else of the nearest to them.
+
+    Among equals it is the one that flags the fewest.
+    """
+    values, gaps = goal_values(objective, tally), shortfalls(objective.limits, tally, cases)
     if gaps:
         is_allowed = allowed(gaps.values(), len(values))
         if not is_allowed.any():
@@ -126,17 +82,8 @@ def best_candidate(objective: Objective, tally: GridCounts, cases: float) -> int
     return int(equals[np.argmax(tally.tp[equals])] if objective.goal == "precision" else equals[0])
 
 
-def _nearest_within_others(gaps: dict[str, Floats]) -> dict[str, int]:
-    """For each limit, the rung nearest to it among those that meet all the others."""
-    found = {}
-    for name, gap in gaps.items():
-        candidates = allowed((other for key, other in gaps.items() if key != name), len(gap))
-        if candidates.any():
-            found[name] = int(np.argmin(np.where(candidates, gap, np.inf)))
-    return found
-
-
 def check_possible(limits: Limits, tally: GridCounts, cases: float) -> None:
+    """Raise an `InputError` that names the nearest possible limits, if no candidate is allowed."""
     gaps = shortfalls(limits, tally, cases)
     size = len(tally.tp)
     if allowed(gaps.values(), size).any():
@@ -155,7 +102,7 @@ def check_possible(limits: Limits, tally: GridCounts, cases: float) -> None:
             usable = math.floor(points) if is_floor else math.ceil(points)
             shown, typed = f"{usable / 100:g}%", f"{usable / 1e4:g}"
         extreme = "highest" if name.startswith("min") else "lowest"
-        nearest.append(f"the {extreme} {_MEASURES[name]} is {shown} ({option(name, typed)})")
+        nearest.append(f"the {extreme} {_LIMIT_NAMES[name]} is {shown} ({option(name, typed)})")
     within = "Within the other limits" if relaxable and len(gaps) > 1 else "At any threshold"
     raise InputError(
         f"No threshold meets the limits. {within}, {'; '.join(nearest)}. "
@@ -166,12 +113,12 @@ def check_possible(limits: Limits, tally: GridCounts, cases: float) -> None:
 def held_out(
     grid: ThresholdGrid, whole: GridCounts, pick: Callable[[GridCounts], int]
 ) -> GridCounts:
-    """Choose on four fifths of the cases and count on the rest, pooled over the folds.
+    """Cross-validate `pick`: choose on four fifths of the cases, count on the rest, and pool.
 
-    Gives a tally of one rung. Small files are dealt several times, to steady it.
+    The result has one candidate. Small files are dealt several times, to steady it.
     """
-    lots = len(grid.negatives.cases) + len(grid.positives.cases)
-    repeats = int(np.clip(min(40_000 // len(whole.tp), 1_000_000 // lots), 1, 20))
+    strata = len(grid.negatives.cases) + len(grid.positives.cases)
+    repeats = int(np.clip(min(40_000 // len(whole.tp), 1_000_000 // strata), 1, 20))
     rng = np.random.default_rng(SEED)
     tp, fp, cost = 0, 0, 0.0
     for _ in range(repeats):
@@ -182,15 +129,33 @@ def held_out(
     return GridCounts(*pooled, whole.positives * repeats, whole.negatives * repeats)
 
 
+def close_thresholds(
+    objective: Objective, sweep: Sweep, grid: ThresholdGrid, whole: GridCounts, best: int
+) -> tuple[float, float]:
+    """The lowest and highest threshold that is about as good.
+
+    The ends of a rough range need few digits, so each gives up a few candidates for them. A share
+    of the range's width would not do: scores crowd together near 0.
+    """
+    first, last = about_as_good(objective, grid, whole, best)
+    slack = (last - first) // 50
+
+    def shortest(lower: int, higher: int) -> float:
+        low, high = (flagging_from(sweep, float(grid.scores[at])) for at in (lower, higher))
+        return shortest_between(math.nextafter(low, -math.inf), high) if low < high else low
+
+    return shortest(last, max(last - slack, best)), shortest(min(first + slack, best), first)
+
+
 def about_as_good(
     objective: Objective, grid: ThresholdGrid, whole: GridCounts, best: int
 ) -> tuple[int, int]:
-    """The first and last allowed rung that a paired 95% test cannot tell from the best one.
+    """The first and last allowed candidate that a paired 95% test cannot tell from the best.
 
-    Near the best, every goal is a sum over the flagged cases. Two rungs differ by the cases between
-    them, which gives the difference and its standard error.
+    Near the best, every goal is a sum over the flagged cases. Two candidates differ by the cases
+    between them, which gives the difference and its standard error.
     """
-    value = float(merit(objective, whole)[best])
+    value = float(goal_values(objective, whole)[best])
     if objective.goal == "cost":
         gain = -whole.extra_cost
         variances = grid.variances_from(best, grid.negatives.extra_cost, grid.positives.extra_cost)
@@ -213,22 +178,63 @@ def about_as_good(
     return int(close[0]), int(close[-1])
 
 
-def close_thresholds(
-    objective: Objective, sweep: Sweep, grid: ThresholdGrid, whole: GridCounts, best: int
-) -> tuple[float, float]:
-    """The lowest and highest threshold that is about as good.
+def goal_values(objective: Objective, tally: GridCounts) -> Floats:
+    """The goal at each candidate, higher being better; -1 for a precision that is undefined."""
+    tp, fp = tally.tp, tally.fp
+    match objective.goal:
+        case "cost":
+            return -tally.extra_cost
+        case "recall":
+            return _share(tp, tally.positives)
+        case "precision":
+            return np.where(tp + fp > 0, _share(tp, tp + fp), -1)
+        case "youden":
+            return _share(tp, tally.positives) - _share(fp, tally.negatives)
+        case "accuracy":
+            return _share(tp - fp + tally.negatives, tally.positives + tally.negatives)
+        case "f1" | "triage":
+            weight = objective.beta**2
+            return _share((1 + weight) * tp, tp + fp + weight * tally.positives)
 
-    The ends of a rough range need few digits, so each gives up a few rungs for them. A share of
-    the range's width would not do: scores crowd together near 0.
+
+def is_allowed(limits: Limits, tally: GridCounts, cases: float) -> Mask:
+    """Which candidates meet every limit."""
+    return allowed(shortfalls(limits, tally, cases).values(), len(tally.tp))
+
+
+def shortfalls(limits: Limits, tally: GridCounts, cases: float) -> dict[str, Floats]:
+    """How far each candidate is from each limit, as a share; 0 or less where it is met.
+
+    `cases` is the size of the whole file, to which a limit on the number flagged refers.
     """
-    first, last = about_as_good(objective, grid, whole, best)
-    slack = (last - first) // 50
+    tp, fp = tally.tp, tally.fp
+    gaps = {}
+    if limits.min_recall is not None:
+        gaps["min_recall"] = limits.min_recall - _share(tp, tally.positives)
+    if limits.min_precision is not None:
+        gaps["min_precision"] = np.where(  # flagging nothing has no precision
+            tp + fp > 0, limits.min_precision - _share(tp, tp + fp), limits.min_precision or 1
+        )
+    if limits.max_fpr is not None:
+        gaps["max_fpr"] = _share(fp, tally.negatives) - limits.max_fpr
+    if (most := limits.share_flagged(cases)) is not None:
+        gaps["max_flagged"] = _share(tp + fp, tally.positives + tally.negatives) - most
+    return gaps
 
-    def shortest(lower: int, higher: int) -> float:
-        low, high = (flagging_from(sweep, float(grid.scores[at])) for at in (lower, higher))
-        return shortest_between(math.nextafter(low, -math.inf), high) if low < high else low
 
-    return shortest(last, max(last - slack, best)), shortest(min(first + slack, best), first)
+def allowed(gaps: Iterable[Floats], size: int) -> Mask:
+    """Which of `size` candidates have no shortfall."""
+    return np.asarray(np.logical_and.reduce([np.ones(size, bool), *(gap <= 0 for gap in gaps)]))
+
+
+def _nearest_within_others(gaps: dict[str, Floats]) -> dict[str, int]:
+    """For each limit, the candidate nearest to it among those that meet all the others."""
+    nearest = {}
+    for name, gap in gaps.items():
+        candidates = allowed((other for key, other in gaps.items() if key != name), len(gap))
+        if candidates.any():
+            nearest[name] = int(np.argmin(np.where(candidates, gap, np.inf)))
+    return nearest
 
 
 def _share(part: ArrayLike, whole: ArrayLike) -> Floats:

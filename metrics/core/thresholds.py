@@ -38,7 +38,7 @@ def shortest_between(low: float, high: float, dtype: np.dtype[np.floating] = FLO
 
 
 def between_bins(sweep: Sweep, threshold: float) -> float:
-    """Raised past any bin that it would split, so that its counts hold for the rows too."""
+    """The threshold, raised past any bin that it would split, so that its counts are exact."""
     if sweep.bins is None or (at := sweep.bins.split_by(threshold)) is None:
         return threshold
     low, high = sweep.bins.low, float(sweep.bins.high[at])
@@ -56,25 +56,20 @@ def flagging_from(sweep: Sweep, score: float) -> float:
 
 
 def flagging_all(sweep: Sweep) -> float:
+    """A short threshold that flags every case."""
     if sweep.lowest >= 0 and sweep.highest <= 1:
         return 0.0
     return shortest_between(sweep.lowest - _margin(sweep), sweep.lowest, sweep.dtype)
 
 
 def flagging_none(sweep: Sweep) -> float:
+    """A short threshold that flags no case."""
     ceiling = sweep.highest + _margin(sweep)
     if sweep.highest < 1 < ceiling:
         return between_bins(sweep, 1.0)
     is_grade = sweep.highest.is_integer() and sweep.highest > 1
     ceiling = max(ceiling, sweep.highest + 1) if is_grade else ceiling
     return between_bins(sweep, shortest_between(sweep.highest, ceiling, sweep.dtype))
-
-
-def _margin(sweep: Sweep) -> float:
-    """A small step beyond the scores, which their precision can still resolve."""
-    size = max(abs(sweep.lowest), abs(sweep.highest)) or 1.0
-    resolvable = 8 * size * float(np.finfo(sweep.dtype).eps)
-    return max((sweep.highest / 100 - sweep.lowest / 100) or size / 100, resolvable)
 
 
 def best_f1(sweep: Sweep) -> float | None:
@@ -109,7 +104,7 @@ def default_threshold(predictions: Predictions, model: Model) -> float | None:
 
 
 def implied_range(predictions: Predictions, model: Model) -> tuple[float, float] | None:
-    """Thresholds over the first value, up to the second, reproduce the predicted labels."""
+    """The range (low, high] of thresholds that reproduce the predicted labels, if any do."""
     scores, labels = model.scores, model.predicted
     if scores is None or labels is None:
         return None
@@ -130,26 +125,9 @@ def is_default_arbitrary(predictions: Predictions, model: Model) -> bool:
     return natural is None and implied_range(predictions, model) is None
 
 
-def _natural(sweep: Sweep, model: Model) -> float | None:
-    if model.kind == "probability":
-        return 0.5
-    if model.even_odds is not None:
-        return model.even_odds
-    return 0.0 if sweep.lowest < 0 < sweep.highest else None
-
-
-def _median(sweep: Sweep) -> float:
-    lower, upper = sweep.scores_at(
-        np.array([sweep.cases - sweep.sampling.step, sweep.cases]) / 2
-    ).tolist()
-    as_written = [Decimal(str(sweep.dtype.type(score))) for score in (lower, upper)]
-    median = float(sum(as_written) / 2)
-    return median if sweep.dtype.type(median) > lower or lower == upper else float(upper)
-
-
 @dataclass(frozen=True, eq=False)
 class Matched:
-    """One model at each target."""
+    """One model's threshold and counts at each matched operating point."""
 
     threshold: list[float]
     tp: Amounts
@@ -169,7 +147,7 @@ def targets(terms: Terms, positives: float, cases: float, including: Sequence[fl
 
 
 def matched(sweep: Sweep, terms: Terms, wanted: Amounts) -> Matched:
-    """Flag at most, or catch at least, so many. Tied scores can rule out the exact number."""
+    """The thresholds that flag at most, or catch at least, so many. Ties can prevent equality."""
     step = sweep.sampling.step
     if terms == "recall":
         scores = sweep.positives.at_ranks(sweep.positives.cases - wanted.clip(min=step))
@@ -184,7 +162,32 @@ def matched(sweep: Sweep, terms: Terms, wanted: Amounts) -> Matched:
 
 
 def average_target(terms: Terms, counts: Sequence[Counts]) -> float:
-    """What these flag, or catch, on average; if that is none, the number of positives."""
+    """The mean number flagged, or caught; if that is none, the number of positives."""
     done = sum(each.tp + (each.fp if terms == "workload" else 0) for each in counts)
     average = done / len(counts) if isinstance(done, float) else done // len(counts)
     return average or counts[0].tp + counts[0].fn
+
+
+def _natural(sweep: Sweep, model: Model) -> float | None:
+    """The score that stands for even odds, where the scale has one."""
+    if model.kind == "probability":
+        return 0.5
+    if model.even_odds is not None:
+        return model.even_odds
+    return 0.0 if sweep.lowest < 0 < sweep.highest else None
+
+
+def _median(sweep: Sweep) -> float:
+    lower, upper = sweep.scores_at(
+        np.array([sweep.cases - sweep.sampling.step, sweep.cases]) / 2
+    ).tolist()
+    as_written = [Decimal(str(sweep.dtype.type(score))) for score in (lower, upper)]
+    median = float(sum(as_written) / 2)
+    return median if sweep.dtype.type(median) > lower or lower == upper else float(upper)
+
+
+def _margin(sweep: Sweep) -> float:
+    """A small step beyond the scores, which their precision can still resolve."""
+    size = max(abs(sweep.lowest), abs(sweep.highest)) or 1.0
+    resolvable = 8 * size * float(np.finfo(sweep.dtype).eps)
+    return max((sweep.highest / 100 - sweep.lowest / 100) or size / 100, resolvable)

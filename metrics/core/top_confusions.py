@@ -1,4 +1,4 @@
-"""Finding the story in a large confusion matrix: weak classes and common confusions."""
+"""Summaries of a large confusion matrix: weak classes and the most common confusions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +14,8 @@ RARELY_FOUND = 0.2
 
 @dataclass(frozen=True)
 class Confusion:
+    """One off-diagonal cell: the cases of one class that were taken for another."""
+
     actual: int
     predicted: int
     cases: float
@@ -30,6 +32,7 @@ class FoldedMatrix:
 
 
 def most_common(confusion: Amounts, most: int) -> list[Confusion]:
+    """The largest off-diagonal cells, the largest first."""
     actual, answered = np.nonzero(confusion)
     actual, answered = actual[actual != answered], answered[actual != answered]
     cases = confusion[actual, answered]
@@ -48,6 +51,7 @@ def worst_first(confusion: Amounts) -> list[int]:
 
 
 def rarely_found(confusion: Amounts) -> list[int]:
+    """The classes with 5 cases or more and a recall of at most `RARELY_FOUND`, worst first."""
     sizes, hits = confusion.sum(1), confusion.diagonal()
     return [
         i for i in worst_first(confusion) if sizes[i] >= 5 and hits[i] <= RARELY_FOUND * sizes[i]
@@ -64,6 +68,7 @@ def with_partners(confusion: Amounts, wanted: Sequence[int], most: int) -> list[
 
 
 def folded(confusion: Amounts, shown: list[int]) -> FoldedMatrix:
+    """The matrix of the `shown` classes, with all others summed into one."""
     inner = confusion[np.ix_(shown, shown)]
     if len(shown) == len(confusion):
         return FoldedMatrix(shown, inner, 0)

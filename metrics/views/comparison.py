@@ -288,16 +288,14 @@ def _evidence(pair: Comparison, cases: str, *, is_plain: bool) -> str:
 def _gap(pair: Comparison) -> str:
     """The deciding difference in words, with its interval and p-value."""
     key = pair.judged_by
-    difference, show = pair.differences[key], _format(key)
-    size = difference if difference.difference >= 0 else difference.swapped()
-    gap = f"{show(size.difference)} {'higher' if difference.difference > 0 else 'lower'}"
-    corrected = (
-        ", both corrected for all the pairs" if difference.p_adjusted != difference.p else ""
-    )
+    signed, show = pair.differences[key], _format(key)
+    size = signed if signed.difference >= 0 else signed.swapped()
+    gap = f"{show(size.difference)} {'higher' if signed.difference > 0 else 'lower'}"
+    corrected = ", both corrected for all the pairs" if signed.p_adjusted != signed.p else ""
     return (
-        f"The {_name(key)} of {named(pair.b)} is {gap if difference.difference else 'the same'} "
-        f"({100 * difference.level:.4g}% interval {show(size.low)} to {show(size.high)}; "
-        f"p {'' if difference.p_adjusted < 0.001 else '= '}{p_value(difference.p_adjusted)}{corrected})"
+        f"The {_name(key)} of {named(pair.b)} is {gap if signed.difference else 'the same'} "
+        f"({100 * signed.level:.4g}% interval {show(size.low)} to {show(size.high)}; "
+        f"p {'' if signed.p_adjusted < 0.001 else '= '}{p_value(signed.p_adjusted)}{corrected})"
     )
 
 

@@ -165,7 +165,7 @@ def test_the_auc_variance_is_obuchowskis():
     assert evaluate_model(rows, rows.models[0]).metrics["roc_auc"].se == approx(variance**0.5)
 
 
-def test_a_rate_is_worth_the_size_that_has_its_variance():
+def test_a_rates_effective_size_is_the_one_that_has_its_variance():
     truth, (p, _), weight, subject = drawn(6)
     weight = 1.0 + (weight > 1)  # so even that no heavy case can be missing
     at_risk, caught = weight * truth, p >= 0.4
@@ -184,7 +184,7 @@ def test_a_rate_is_worth_the_size_that_has_its_variance():
 
 
 @pytest.mark.parametrize("given", [("weight",), ("subject",), ("weight", "subject", "count")])
-def test_the_stops_one_threshold_and_labels_agree_on_what_cases_are_worth(given):
+def test_the_stops_one_threshold_and_labels_agree_on_effective_sizes(given):
     truth, (p, _), weight, subject = drawn(7)
     columns = {"weight": weight, "subject": subject, "count": subject % 3 + 1}
     rows = rows_of(truth, [p], **{name: columns[name] for name in given})
