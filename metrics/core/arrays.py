@@ -50,12 +50,8 @@ def map_rows(work: Callable[[Floats], NDArray[Any]], table: Floats) -> NDArray[A
 
 
 def extent(values: Floats) -> tuple[float, float]:
-    """The least and the greatest, or NaN where any is. Each chunk is read from memory once."""
-    parts = chunks(len(values), max(4 * CHUNK * len(values) // values.size, 1))
-    ends = np.array(
-        parallel_map(lambda at: (values[at].min(), values[at].max()), parts, values.size)
-    )
-    return float(ends.min()), float(ends.max())
+    """The least and the greatest, or NaN where any is."""
+    return float(values.min()), float(values.max())
 
 
 def sum_chunks(work: Callable[[slice], ArrayLike], length: int) -> NDArray[Any]:

@@ -218,14 +218,10 @@ def _sums(run: _LossRows, subjects: int) -> tuple[Floats, int]:
     The columns are the subjects. Without subjects they are the sum, and by squared weights the sum
     and the sum of squares.
     """
-    lowest, clipped = run.chance.min(), 0
-    if lowest < EPSILON or run.chance.max() > 1 - EPSILON:
-        loss = log_losses(run.chance)
+    loss, clipped = log_losses(run.chance), 0
+    if run.chance.min() < EPSILON:
         is_counted = run.mass is not None and run.mass.dtype.kind != "f"
         clipped = round(total(run.chance < EPSILON, run.mass if is_counted else None))
-    else:
-        loss = np.log(run.chance)
-        np.negative(loss, out=loss)
     if run.subject is not None:
         weighted = [
             each if run.mass is None else each * run.mass for each in (loss, run.squared_error)
