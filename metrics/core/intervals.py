@@ -243,7 +243,12 @@ def gamma_bounds(amount: float, variance: float, extra: float, z: float) -> Inte
 
 
 def _gamma_quantile(mean: float, variance: float, z: float) -> float:
-    """By Wilson and Hilferty's cube root, since SciPy is slow to import."""
+    """Wilson and Hilferty's approximation to the gamma quantile with this mean and variance.
+
+    At 95%, its error is under 2.1% of the mean from a shape (mean² / variance) of 1, under 0.25%
+    from 5, and under 0.02% from 30. At a shape of 0.5 the upper end is 2% too low. Importing SciPy
+    for the exact quantile would make a report on a small file about a fifth slower.
+    """
     if mean <= 0:
         return 0.0
     spread = math.sqrt(variance) / mean / 3
