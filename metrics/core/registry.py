@@ -1,7 +1,9 @@
 """The metric registry. Results, baselines, paired tests, tables and tests all loop over it.
 
 To add a ranking metric, write a function from a `Sweep` to an `Estimate` in ranking.py, give it as
-`of_sweep` in a new entry of `METRICS`, and define its key in docs/metrics.md.
+`of_sweep` in a new entry of `METRICS`, and define its key in docs/metrics.md. The tests
+then require an interval that rests on `sweep.effective_sizes`, and none where
+`sweep.sampling.is_too_small`.
 """
 
 from collections.abc import Callable, Mapping, Sequence
