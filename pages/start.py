@@ -50,7 +50,7 @@ with st.container(key="cl-start"):
             saving.ask_for_data(tab, tab.saved)
         if problem := intake.unsettled(tab):
             reading_form.settle(tab, problem)
-        elif tab.attempt:
+        elif tab.job:
             intake.wait_for_end(tab)
             st.rerun()
         elif why := header.why_gone(tab):

@@ -21,7 +21,7 @@ from ..core.messages import (
 from ..core.multilabel import Label, label_averages
 from ..core.objective import Objective
 from ..core.option_names import option
-from ..core.results import Evaluation, LabelsEvaluation, WholeResult
+from ..core.results import Evaluation, LabelsEvaluation, MultilabelResult
 from ..core.study_design import StudyDesign
 from ..core.top_confusions import TOO_FEW_CASES
 from ..reading.dataset import MultilabelDataset
@@ -149,20 +149,20 @@ class MultilabelAnalysis:
     # Together
 
     @property
-    def result(self) -> WholeResult:
+    def result(self) -> MultilabelResult:
         inputs = self.model_index, tuple(self.thresholds.values())
         return self.dataset.remember(
             "result", inputs, self._result, KEPT + len(self.dataset.model_names)
         )
 
-    def _result(self) -> WholeResult:
+    def _result(self) -> MultilabelResult:
         cases, labels = self.dataset.cases, []
         for each, places in zip(self.labels.values(), cases.places, strict=True):
             tested = each.without_real_rate
             result = tested.result_at(each.threshold)
             labels.append(Label(tested.predictions, tested.model, result, each.clear_below, places))
         found, baseline, complete = label_averages(labels, cases.sampling, cases.rows)
-        return WholeResult(self.model_name, found, baseline, complete)
+        return MultilabelResult(self.model_name, found, baseline, complete)
 
     @property
     def notes(self) -> list[Note]:

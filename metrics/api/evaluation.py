@@ -28,7 +28,7 @@ from .results import (
     in_brief,
     in_option_style,
     model_result,
-    whole_in_brief,
+    multilabel_in_brief,
 )
 
 if TYPE_CHECKING:
@@ -229,7 +229,7 @@ class LabelsEvaluation(Evaluation, CoreLabelsEvaluation):
     def __repr__(self) -> str:
         about = [counted(self.rows, "row"), counted(len(self.labels), "label")]
         about += [counted(len(self.notes), "note")] * bool(self.notes)
-        lines = [*map(whole_in_brief, self.overall[:MOST_IN_REPR])]
+        lines = [*map(multilabel_in_brief, self.overall[:MOST_IN_REPR])]
         lines += ["…"] * (len(self.overall) > MOST_IN_REPR)
         return "\n  ".join([f"<Evaluation: {', '.join(about)}", *lines]) + ">"
 

@@ -11,7 +11,7 @@ from ..core import calibration, choice, comparison, evaluation, groups
 from ..core.check import CheckResult
 from ..core.messages import COUNTED_IN_ENGINE, Note, counted, quoted
 from ..core.option_names import OptionStyle, as_keyword, as_report_keyword
-from ..core.results import Findings, WholeResult
+from ..core.results import Findings, MultilabelResult
 
 Item = TypeVar("Item")
 
@@ -91,7 +91,7 @@ def in_brief(model: evaluation.ModelResult) -> str:
     return f"{_name(model.name)}{at}: {', '.join(told)}"
 
 
-def whole_in_brief(model: WholeResult) -> str:
+def multilabel_in_brief(model: MultilabelResult) -> str:
     keys = ("f1_micro", "f1_macro", "exact_match")
     return f"{_name(model.name)}: " + ", ".join(
         f"{k} {_number(model.metrics[k].value)}" for k in keys

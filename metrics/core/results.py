@@ -65,7 +65,7 @@ class Evaluation:
 
 
 @dataclass(frozen=True, eq=False)
-class WholeResult:
+class MultilabelResult:
     """One multilabel model's metrics, averaged over its labels and its cases."""
 
     name: str
@@ -82,7 +82,7 @@ class LabelsEvaluation(Evaluation):
     """A multilabel evaluation. Its classes and models are those of each of its `labels`."""
 
     labels: Mapping[str, Evaluation] = field(default_factory=dict)
-    overall: tuple[WholeResult, ...] = ()
+    overall: tuple[MultilabelResult, ...] = ()
 
     def to_dict(self, option_style: OptionStyle | None = None) -> dict[str, Any]:
         shared = super().to_dict(option_style)

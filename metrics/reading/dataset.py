@@ -92,7 +92,7 @@ class Dataset(_ReadFiles):
 
     predictions: Predictions
     study: Study = field(repr=False)
-    saved: tuple[ModelSource, ...] = field(default=(), repr=False)  # beside the models
+    model_sources: tuple[ModelSource, ...] = field(default=(), repr=False)  # beside the models
 
     @property
     def design(self) -> StudyDesign:
@@ -235,16 +235,16 @@ def interpret(
     progress = progress or no_progress
     source = table.grid(read_options)
     layout = find_layout(source, read_options, progress)
-    if layout.doubt is not None:
-        raise layout.doubt
+    if layout.error is not None:
+        raise layout.error
     # Where nothing but labels is listed, a row of empty cells is a case that has none.
     if source.with_empty_rows and layout.lists_labels and not (layout.scores or layout.unused):
         source = source.with_empty_rows()
         layout = find_layout(source, read_options, progress)
-    with naming(layout.label if layout.is_one_of_all else None):
+    with naming(layout.label if layout.reads_all_labels else None):
         first = extract(source, layout, progress)
     dataset = dataset_of(table, read_options, layout, first)
-    if not layout.is_one_of_all:
+    if not layout.reads_all_labels:
         return dataset
     datasets = {layout.labels[0]: dataset}
     for done, label in enumerate(layout.labels[1:], 1):
@@ -321,7 +321,7 @@ def naming(label: str | None) -> Iterator[None]:
 def dataset_of(
     table: ParsedFiles, read_options: ReadOptions, layout: Layout, extracted: Extracted
 ) -> Dataset:
-    predictions, study, grid, stack, saved, _ = extracted
+    predictions, study, grid, stack, model_sources, _ = extracted
     roles = replace(
         _settled(read_options, layout),
         sheet=table.sheet(read_options),
@@ -349,7 +349,7 @@ def dataset_of(
         grid,
         predictions,
         study,
-        saved,
+        model_sources,
         lists_labels=layout.lists_labels,
     )
 
@@ -361,7 +361,7 @@ def guess_roles(
     with suppress(InputError):
         layout = find_layout(table.grid_to_show(read_options), read_options)
         roles = _settled(read_options, layout)
-        if layout.is_one_of_all:  # or an answer would hold the reading to the first label
+        if layout.reads_all_labels:  # or an answer would hold the reading to the first label
             roles = _but_for_label(roles, read_options, layout.lists_labels)
         return roles, layout.reasons
     return read_options, []
@@ -373,9 +373,9 @@ def _settled(read_options: ReadOptions, layout: Layout) -> ReadOptions:
         truth=layout.truth or read_options.truth,
         count=layout.count or read_options.count,
         label=layout.label or read_options.label,
-        split=layout.only("split") or read_options.split,
-        weight=layout.only("weight") or read_options.weight,
-        subject=layout.only("subject") or read_options.subject,
+        split=layout.column_for("split") or read_options.split,
+        weight=layout.column_for("weight") or read_options.weight,
+        subject=layout.column_for("subject") or read_options.subject,
     )
     return (
         replace(roles, score=layout.scores, predicted=layout.predicted) if layout.models else roles
@@ -394,15 +394,15 @@ def _but_for_label(roles: ReadOptions, asked: ReadOptions, shares_truth: bool) -
 
 
 def _summary(roles: ReadOptions, layout: Layout, encoding: str | None) -> list[tuple[str, str]]:
-    shown = roles.model if layout.only("model_column") and roles.model else ()
+    shown = roles.model if layout.column_for("model_column") and roles.model else ()
     parts: dict[str, Sequence[str | None]] = {
         "Sheet": [roles.sheet],
         "Label": [layout.label],
         "Truth": list(layout.one_hot) or [layout.truth],
         "Score": layout.scores,
         "Predicted": layout.predicted,
-        "Models": [None if shown else layout.only("model_column")],
-        layout.only("model_column") or "": shown,
+        "Models": [None if shown else layout.column_for("model_column")],
+        layout.column_for("model_column") or "": shown,
         "Count": [layout.count],
         "Encoding": [encoding],
     }

@@ -20,7 +20,7 @@ from .encode.design_columns import DesignColumns, Weights
 from .encode.extraction import ModelSource
 from .encode.study_design import apply_design
 from .encode.usable_rows import CountColumn, ModelOutput
-from .formats.frames import shield
+from .formats.frames import protective_copy
 from .formats.sources import FileRecord
 from .joins.subjects import Subjects
 from .options import ReadOptions
@@ -80,13 +80,13 @@ def from_arrays(
 
     grid = like._grid if like else _other_columns(columns, costs, rows)
     models = [_model_columns(o.name, scores.get(o.name), labels.get(o.name)) for o in outputs]
-    saved = tuple(map(ModelSource, models, transforms))
+    model_sources = tuple(map(ModelSource, models, transforms))
     read_options = replace(read_options, positive=predictions.positive)
     roles = _settled_options(read_options, y_true, scores, labels, design)
     arrays = [y_true, *scores.values(), *labels.values(), *design.values(), *columns.values()]
-    shields = [*map(shield, arrays)]
-    table = ParsedFiles([FileRecord(NAME, _Digest(study.whole, shields))], ())
-    return Dataset(table, roles, (), {}, [], grid.columns, grid, predictions, study, saved)
+    copies = [*map(protective_copy, arrays)]
+    table = ParsedFiles([FileRecord(NAME, _Digest(study.whole, copies))], ())
+    return Dataset(table, roles, (), {}, [], grid.columns, grid, predictions, study, model_sources)
 
 
 def from_matrices(
@@ -348,7 +348,7 @@ class _Digest:
     """Computes the arrays' SHA-256 when it is first asked for, as for a file."""
 
     rows: Predictions
-    shields: list[Any]  # they last as long as the table, and so as the dataset
+    copies: list[Any]  # they last as long as the table, and so as the dataset
 
     def __call__(self) -> str:
         rows, digest = self.rows, hashlib.sha256(repr(self.rows.classes).encode())

@@ -19,7 +19,7 @@ from .formats.text_files import codec_of, decoding
 from .joins.files import join, side_by_side, stack_splits
 from .options import ReadOptions
 from .roles.guessing import find_layout
-from .roles.indicators import with_items
+from .roles.indicators import expand_label_lists
 from .table.grid import Grid, Progress, Sheets, no_progress
 
 
@@ -88,7 +88,7 @@ class ParsedFiles:
         One of them must lack either a truth or anything else.
         """
         doubts = [
-            find_layout(t.grid_to_show(ReadOptions()), ReadOptions()).doubt for t in (self, other)
+            find_layout(t.grid_to_show(ReadOptions()), ReadOptions()).error for t in (self, other)
         ]
         lacks = any(not isinstance(d, Question) or d.option == "truth" for d in doubts)
         is_same = [file.sha256 for file in self.files] == [file.sha256 for file in other.files]
@@ -120,7 +120,7 @@ class ParsedFiles:
             grids = _grids(contents, sheet)
             if sheet is None and self.sheets:
                 grids = [_joined_sheets(contents[0], read_options)]
-            return with_items(
+            return expand_label_lists(
                 grids[0] if len(grids) == 1 else join(grids, read_options), read_options
             )
 
@@ -205,7 +205,7 @@ def _find_sheet(contents: Sequence[Sheets], read_options: ReadOptions) -> str | 
         return usable[0]
     if len(contents) == 1:
         with suppress(InputError):
-            if find_layout(_joined_sheets(book, read_options), read_options).doubt is None:
+            if find_layout(_joined_sheets(book, read_options), read_options).error is None:
                 return None
     raise Question("Which sheet holds the predictions?", "sheet", usable or sheets)
 
@@ -221,7 +221,7 @@ def _grids(contents: Sequence[Sheets], sheet: str | None) -> list[Grid]:
 
 def _readable_sheets(book: Sheets, read_options: ReadOptions) -> list[str]:
     """The sheets whose columns can be given roles without a question."""
-    return [name for name, grid in book.items() if find_layout(grid, read_options).doubt is None]
+    return [name for name, grid in book.items() if find_layout(grid, read_options).error is None]
 
 
 def _joined_sheets(book: Sheets, read_options: ReadOptions) -> Grid:

@@ -90,7 +90,7 @@ def usable_costs(analysis: Analysis) -> Costs | None:
 
 
 def source_of(analysis: Analysis) -> ModelSource:
-    return analysis.dataset.saved[analysis.model_index]
+    return analysis.dataset.model_sources[analysis.model_index]
 
 
 def own_columns(analysis: Analysis) -> ModelColumns:

@@ -82,7 +82,7 @@ def safe_csv(rows: pa.Table) -> bytes:
 
 
 def defused(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
-    text = buffers.whole(cells).cast(pa.large_string())
+    text = buffers.contiguous(cells).cast(pa.large_string())
     # The patterns are slow, so they see only the cells that two quick looks cannot clear.
     doubtful = np.flatnonzero(_MAY_START_FORMULA[_first_bytes(text)])
     some = text.take(doubtful)

@@ -24,7 +24,7 @@ def follow(tab: Tab, page: str, query: Query) -> None:
     if tab.page is None:
         _by_link(tab, page, query)
     latest = tab.browser.latest
-    if tab.data is None and tab.attempt is None and page != "start" and latest:
+    if tab.data is None and tab.job is None and page != "start" and latest:
         tab.show(latest)
 
 
@@ -59,16 +59,16 @@ def _by_link(tab: Tab, page: str, query: Query) -> None:
         _take_over(tab, page, query["opening"])
 
 
-def _take_over(tab: Tab, page: str, attempt_id: str) -> None:
+def _take_over(tab: Tab, page: str, job_id: str) -> None:
     """The read that this tab had begun before a reload. It may have ended in the meantime."""
     for other in list(TABS.values()):
         if other.browser is not tab.browser or other is tab:
             continue
-        if (attempt := other.attempt) and attempt.id == attempt_id:
-            other.attempt = None
-            tab.begin(attempt)
+        if (job := other.job) and job.id == job_id:
+            other.job = None
+            tab.begin(job)
             tab.destination = None
-        elif other.accepted == attempt_id:
+        elif other.accepted == job_id:
             tab.begin(None)
             tab.show(other.data, other.request)
             tab.destination = "explore" if page == "start" else None
@@ -102,7 +102,7 @@ def by_back(tab: Tab, older: str) -> None:
 
 def by_upload(tab: Tab, page: str, is_sent: bool) -> None:
     """A run that was waiting for an earlier file may have opened this one before the word came."""
-    if is_sent and page == "start" and tab.accepted and not (tab.attempt or tab.saved):
+    if is_sent and page == "start" and tab.accepted and not (tab.job or tab.saved):
         tab.destination = "explore"
 
 

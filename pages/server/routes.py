@@ -66,15 +66,15 @@ async def _upload(request: Request) -> Response:
         return PlainTextResponse("The list of files is malformed.", 400)
     is_added = "cutline-add" in request.headers
     # The file that is on show, or one that is waiting for its other half.
-    data = tab.data if is_added else tab.attempt and tab.attempt.error and tab.attempt.data
+    data = tab.data if is_added else tab.job and tab.job.error and tab.job.data
     earlier = data.table if isinstance(data, Upload) else None
-    tab.begin(attempt := LoadJob("Receiving"))
+    tab.begin(job := LoadJob("Receiving"))
     try:
-        sources = _without_saved(tab, await _receive(request, sizes, attempt))
+        sources = _without_saved(tab, await _receive(request, sizes, job))
     except ClientDisconnect:
-        attempt.fail(InputError("The upload was cut off. Drop the file again."))
+        job.fail(InputError("The upload was cut off. Drop the file again."))
     except InputError as error:
-        attempt.fail(error)
+        job.fail(error)
     else:
         saved, shown = tab.saved, tab.data
 
@@ -90,7 +90,7 @@ async def _upload(request: Request) -> Response:
             return upload, kept or tab.request_for(upload)
 
         if sources:
-            attempt.start(fetch)
+            job.start(fetch)
         elif saved and shown and bool(await run_in_threadpool(_is_its_data, saved, shown)):
             tab.restore(saved, shown)
         else:

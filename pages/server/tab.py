@@ -51,9 +51,9 @@ class Tab:
     data: Data | None = None
     requests: dict[str, Request] = field(default_factory=dict)  # by the data's key
     states: dict[str, PageState] = field(default_factory=dict)  # likewise
-    attempt: LoadJob | None = None  # being read, or waiting for an answer
+    job: LoadJob | None = None  # being read, or waiting for an answer
     saved: AnySaved | None = None  # an analysis that is waiting for its data
-    accepted: str = ""  # the id of the attempt that opened the data on show
+    accepted: str = ""  # the id of the job that opened the data on show
 
     page: str | None = None
     destination: str | None = None  # a page to go to
@@ -152,13 +152,13 @@ class Tab:
         if self.data is data:
             self.show(None)
 
-    def begin(self, attempt: LoadJob | None) -> None:
-        """In place of any earlier attempt. An upload that never opened goes with that."""
-        earlier, self.attempt = self.attempt, attempt
+    def begin(self, job: LoadJob | None) -> None:
+        """In place of any earlier job. An upload that never opened goes with that."""
+        earlier, self.job = self.job, job
         if earlier is None:
             return
         earlier.is_abandoned, data = True, earlier.data
-        is_retried = attempt is not None and attempt.data is data
+        is_retried = job is not None and job.data is data
         if isinstance(data, Upload) and data.key not in self.browser.requests and not is_retried:
             UPLOADS.drop(data, CLOSED)
 
@@ -166,9 +166,9 @@ class Tab:
         self.begin(LoadJob().start(fetch))
 
     def read_as(self, data: Data, request: Request, reading: ReadOptions) -> None:
-        attempt = LoadJob()
-        attempt.data = data
-        self.begin(attempt.start(lambda _: (data, replace(request, reading=reading))))
+        job = LoadJob()
+        job.data = data
+        self.begin(job.start(lambda _: (data, replace(request, reading=reading))))
 
     def restore(self, saved: AnySaved, data: Data) -> None:
         def fetch(_: Progress) -> tuple[Data, Request]:
@@ -178,13 +178,13 @@ class Tab:
 
         self.open(fetch)
 
-    def accept(self, attempt: LoadJob) -> None:
+    def accept(self, job: LoadJob) -> None:
         """Show what was opened. A new upload replaces the last, unless another tab shows that."""
         before = self.data
-        self.show(attempt.data, attempt.request)
+        self.show(job.data, job.request)
         if self.saved:
             self.edit_state(**vars(self.saved.page))
-        self.accepted, self.attempt, self.saved = attempt.id, None, None
+        self.accepted, self.job, self.saved = job.id, None, None
         is_shown = any(tab.data is before and not tab.has_left for tab in list(TABS.values()))
         if isinstance(before, Upload) and isinstance(self.data, Upload) and not is_shown:
             UPLOADS.drop(before, REPLACED)

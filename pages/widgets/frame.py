@@ -71,20 +71,20 @@ def run(page: Page) -> None:
 
 def _take_outcome(tab: Tab, page: str) -> None:
     """Of a read that has ended, or ends so soon that a page about it would only flicker."""
-    attempt = tab.attempt
-    if attempt is None or attempt.is_seen or not attempt.finished.wait(intake.QUIET_SECONDS):
+    job = tab.job
+    if job is None or job.is_seen or not job.finished.wait(intake.QUIET_SECONDS):
         return
-    if attempt is not tab.attempt:
+    if job is not tab.job:
         return
-    if attempt.error is None:
-        tab.accept(attempt)
+    if job.error is None:
+        tab.accept(job)
         navigation.settle(tab)
         tab.destination = tab.destination or ("explore" if page == "start" else None)
-    elif isinstance(attempt.error, InputError):
-        attempt.is_seen, tab.destination = True, "start"
+    elif isinstance(job.error, InputError):
+        job.is_seen, tab.destination = True, "start"
     else:
         tab.begin(None)
-        raise attempt.error
+        raise job.error
 
 
 def _write_address(tab: Tab) -> None:
@@ -92,7 +92,7 @@ def _write_address(tab: Tab) -> None:
     with suppress(InputError):
         if tab.data and (analysis := tab.analysis()):
             query |= url_state.query_of(tab.data, analysis, tab.state)
-    tab.query = query | ({"opening": tab.attempt.id} if tab.attempt else {})
+    tab.query = query | ({"opening": tab.job.id} if tab.job else {})
     component = st.components.v2.component("cutline_address", js=_ADDRESS, isolate_styles=False)
     component(
         key="address",

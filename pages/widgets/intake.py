@@ -46,13 +46,13 @@ def drop_zone(tab: Tab) -> None:
 
 def is_reading(tab: Tab) -> bool:
     """Until the frame has taken the outcome."""
-    return tab.attempt is not None and not tab.attempt.is_seen
+    return tab.job is not None and not tab.job.is_seen
 
 
 def wait_for_end(tab: Tab) -> None:
     slot, share = st.empty(), 0.0
-    while (attempt := tab.attempt) and not attempt.finished.wait(0.1):
-        doing, known = attempt.status
+    while (job := tab.job) and not job.finished.wait(0.1):
+        doing, known = job.status
         share = share if known is None else min(known, 1.0)
         with slot.container():
             st.text(f"{doing}…")
@@ -62,4 +62,4 @@ def wait_for_end(tab: Tab) -> None:
 
 def unsettled(tab: Tab) -> LoadJob | None:
     """Files that could not be opened as they are."""
-    return tab.attempt if tab.attempt and tab.attempt.is_seen else None
+    return tab.job if tab.job and tab.job.is_seen else None

@@ -8,7 +8,7 @@ import pytest
 
 from metrics.core.messages import InputError
 from metrics.reading.dataset import Source, load
-from metrics.reading.formats import faults
+from metrics.reading.formats import limits
 
 JUNK = {
     "__MACOSX/run/._p.csv": b"\0\5\x16\7",
@@ -146,7 +146,7 @@ def test_a_member_longer_than_it_claims_is_damaged(frame):
 
 
 def test_one_limit_holds_for_all_members_and_layers(monkeypatch):
-    monkeypatch.setattr(faults, "MAX_BYTES", 10_000)
+    monkeypatch.setattr(limits, "MAX_BYTES", 10_000)
     text = b"y,score\n" + b"1,0.9\n0,0.2\n" * 500
     packed = gzip.compress(text)
     arrays = saved_by(lambda file: np.savez_compressed(file, y=np.ones(700)))

@@ -11,7 +11,7 @@ import pytest
 
 from metrics.core.messages import InputError
 from metrics.reading.dataset import ReadOptions, Source, columns, interpret, load
-from metrics.reading.formats import faults
+from metrics.reading.formats import limits
 
 
 @pytest.fixture
@@ -136,7 +136,7 @@ def test_truncated_files(frame, name):
 
 
 def test_size_limit_is_for_uploads_and_decompression(monkeypatch, write, frame):
-    monkeypatch.setattr(faults, "MAX_BYTES", 10_000)
+    monkeypatch.setattr(limits, "MAX_BYTES", 10_000)
     text = b"y,score\n" + b"1,0.9\n0,0.2\n" * 1000
     with pytest.raises(InputError, match="over 1 GB,"):
         load([Source("p.csv", text)])

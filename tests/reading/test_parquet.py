@@ -16,7 +16,7 @@ from metrics.core.messages import InputError
 from metrics.reading.dataset import ReadOptions, Source, interpret, load, preview
 from metrics.reading.derived.decisions import with_decisions
 from metrics.reading.derived.groupings import likely_group_column, read_grouping
-from metrics.reading.formats import faults, parquet
+from metrics.reading.formats import limits, parquet
 from metrics.views.cases import rows_table, safe_csv
 
 IDS = ["00000000-0000-4000-8000-0000000000ff", "ffffffff-0000-4000-8000-000000000001"]
@@ -161,7 +161,7 @@ def test_the_sample_shortens_prose_but_not_scores():
 
 
 def test_an_upload_cannot_unpack_without_bound(monkeypatch, two):
-    monkeypatch.setattr(faults, "MAX_BYTES", 500_000)
+    monkeypatch.setattr(limits, "MAX_BYTES", 500_000)
     monkeypatch.setattr(parquet, "_PROJECTED_BYTES", 10_000)
     dataset = dataset_of(saved({"y_true": two.y, "y_score": two.p, "note": [LONG] * 120}))
     assert len(dataset.rows(np.arange(10))) == 10

@@ -254,16 +254,16 @@ def layout_of(columns, read_options=None):
 
 
 def outcome(layout):
-    if isinstance(layout.doubt, Question):
-        return f"?{layout.doubt.option}: {' '.join(layout.doubt.answers)}"
+    if isinstance(layout.error, Question):
+        return f"?{layout.error.option}: {' '.join(layout.error.answers)}"
     models = [
         " ".join(m.scores) + (f"+{m.predicted}" if m.predicted else "") for m in layout.models
     ]
     parts = [" ".join(layout.one_hot) or layout.truth, ", ".join(models)]
     roles = ("count", "split", "weight", "subject")
-    parts += [f"{role} {layout.only(role)}" for role in roles if layout.only(role)]
+    parts += [f"{role} {layout.column_for(role)}" for role in roles if layout.column_for(role)]
     parts += [f"~{each.column}" for each in layout.passed_over]
-    return str(layout.doubt) if layout.doubt else " | ".join(parts)
+    return str(layout.error) if layout.error else " | ".join(parts)
 
 
 def switch_off(monkeypatch, code):

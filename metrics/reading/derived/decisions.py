@@ -13,7 +13,7 @@ from ..dataset import Dataset
 from ..encode.classes import spelled_like
 from ..encode.extraction import ModelSource
 from ..encode.pooling import Pools, pooled_scores
-from ..table.buffers import take_rows, whole
+from ..table.buffers import contiguous, take_rows
 from ..table.grid import row_by_position
 from ..table.label_columns import encode_parts
 from ..table.labels import MISSING
@@ -58,7 +58,7 @@ def with_label_decisions(
 
 def _matched_and_all_rows(dataset: Dataset, model_index: int) -> tuple[pa.Table, pa.Table]:
     """The rows that a join matched, and the same followed by the scored ones that it did not."""
-    matched, score = dataset.rows(), dataset.saved[model_index].columns.scores[0]
+    matched, score = dataset.rows(), dataset.model_sources[model_index].columns.scores[0]
     return matched, _appended(matched, dataset.unmatched_rows(score))
 
 
@@ -77,7 +77,7 @@ def _decisions(
         binary = model if class_index is None else model.of_class(class_index)
         return bands(binary, threshold if clear_below is None else clear_below, threshold)
 
-    predictions, saved = dataset.study.whole, dataset.saved[model_index]
+    predictions, source = dataset.study.whole, dataset.model_sources[model_index]
     decisions = np.full(rows.num_rows, MISSING, np.int8)
     judged = predictions.positions(np.arange(len(predictions.truth)))
     decisions[judged] = flags(predictions.models[model_index])
@@ -89,13 +89,13 @@ def _decisions(
     others = np.flatnonzero(decisions[: matched.num_rows if pooled else None] == MISSING)
     if len(others):
         unjudged = take_rows(rows, others)
-        scores = _scores(dataset, saved, unjudged, matched)
-        labels = _labels(saved, unjudged, predictions.classes)
+        scores = _scores(dataset, source, unjudged, matched)
+        labels = _labels(source, unjudged, predictions.classes)
         is_known = np.isfinite(scores.reshape(len(others), -1)).all(axis=1)
         is_known &= labels is None or labels != MISSING
         if is_known.any():
             labels = None if labels is None else labels[is_known]
-            model, known = saved.transform.model("", scores[is_known], labels), others[is_known]
+            model, known = source.transform.model("", scores[is_known], labels), others[is_known]
             if pooled:
                 pools = Pools.of(pooled.keys[known])
                 decisions[known] = flags(pooled_scores(model, pools, pooled.how))[pools.of_row]
@@ -132,18 +132,18 @@ def _appended(rows: pa.Table, more: pa.Table | None) -> pa.Table:
         parts = [top, more[name] if name in more.column_names else pa.nulls(len(more), top.type)]
         if parts[1].type != top.type:  # ids that one file saves as numbers and another as text
             parts = [part.cast(pa.large_string()) for part in parts]
-        columns.append(pa.chunked_array([*parts[0].chunks, whole(parts[1])]))
+        columns.append(pa.chunked_array([*parts[0].chunks, contiguous(parts[1])]))
     return pa.Table.from_arrays(columns, rows.column_names)
 
 
-def _scores(dataset: Dataset, saved: ModelSource, rows: pa.Table, matched: pa.Table) -> Floats:
+def _scores(dataset: Dataset, source: ModelSource, rows: pa.Table, matched: pa.Table) -> Floats:
     """Parse these rows' saved scores, with the decimal mark and precision of the `matched`."""
-    like, names = saved.transform.empty_scores, saved.columns.scores
+    like, names = source.transform.empty_scores, source.columns.scores
     assert like is not None
 
     def column(name: str) -> Floats:
-        values = whole(rows[name])
-        if saved.columns.is_list:
+        values = contiguous(rows[name])
+        if source.columns.is_list:
             return _parsed_or_nan(
                 values, like.shape[1:] or (1,), lambda v: parse_lists(v, name, str)
             )
@@ -169,10 +169,10 @@ def _parsed_or_nan(
     return np.full((len(cells), *shape), np.nan)
 
 
-def _labels(saved: ModelSource, rows: pa.Table, classes: tuple[str, ...]) -> Ints | None:
+def _labels(source: ModelSource, rows: pa.Table, classes: tuple[str, ...]) -> Ints | None:
     """The predicted classes, where the score is the confidence in them."""
-    column, read_as = saved.columns.predicted, saved.transform.read_as
-    if column is None or not saved.transform.needs_labels:
+    column, read_as = source.columns.predicted, source.transform.read_as
+    if column is None or not source.transform.needs_labels:
         return None
     labels = encode_parts(rows[column].chunks, column, len(rows))
     names = [read_as.get(name, name) for name in spelled_like(labels.names, list(read_as))]

@@ -11,7 +11,7 @@ import pyarrow as pa
 from ...core.arrays import Floats
 from ...core.messages import InputError, quoted
 from ..formats.frames import as_text
-from ..table.buffers import whole
+from ..table.buffers import contiguous
 from ..table.label_columns import MOST_SPELLINGS, check_classes, encode_parts
 from ..table.labels import Labels
 
@@ -87,7 +87,7 @@ def _encoded(values: Any, column: str) -> Labels:
         values = pa.array(values)  # in chunks, if it is much text
     values = _plainly_typed(values)
     if pa.types.is_temporal(values.type) or pa.types.is_nested(values.type):
-        encoded = whole(values).dictionary_encode()  # to name each value as Python writes it
+        encoded = contiguous(values).dictionary_encode()  # to name each value as Python writes it
         names = pa.array(map(str, encoded.dictionary.to_pylist()), pa.large_string())
         values = names.take(encoded.indices)
     parts = values.chunks if isinstance(values, pa.ChunkedArray) else [values]

@@ -19,8 +19,8 @@ from ..table.labels import (
     class_name,
     is_number,
     is_whole,
-    loose,
     natural_order,
+    normalized,
     other_class,
 )
 from .usable_rows import ModelOutput, NonClassLabels
@@ -113,10 +113,12 @@ def without_abstentions(
     labels = output.predicted
     if labels is None or read_options.coding == "as-written":
         return output
-    actual = set(map(loose, truth.names))
-    classes = actual | {*map(loose, (*(output.score_classes or ()), *read_options.stated_classes))}
-    names = [n for n in labels.names if loose(n) not in classes and _is_abstention(n, actual)]
-    answers = {loose(name) for name in labels.names if name not in names}
+    actual = set(map(normalized, truth.names))
+    classes = actual | {
+        *map(normalized, (*(output.score_classes or ()), *read_options.stated_classes))
+    }
+    names = [n for n in labels.names if normalized(n) not in classes and _is_abstention(n, actual)]
+    answers = {normalized(name) for name in labels.names if name not in names}
     # Or else it is one of the classes in another code: -1/+1 beside 0/1, or accept/reject.
     is_extra = len(labels.names) > len(actual) or (
         not answers.isdisjoint(actual) and not _is_shifted(actual, set(labels.names))
@@ -132,11 +134,11 @@ def spelled_like(names: Sequence[str], classes: Sequence[str]) -> list[str]:
     exact = set(classes)
     alike = defaultdict(list)
     for name in classes:
-        alike[loose(name)].append(name)
+        alike[normalized(name)].append(name)
     given = set(names)
 
     def respell(name: str) -> str:
-        matches = alike.get(loose(name), [])
+        matches = alike.get(normalized(name), [])
         is_own_character = len(name) == 1 and name.swapcase() in given - {name}
         return name if name in exact or len(matches) != 1 or is_own_character else matches[0]
 
@@ -147,7 +149,7 @@ def _merge_spellings(labels: Labels, spelling: Spelling | None, notes: list[Note
     """Join labels that differ only in case or a final period, where they must be one class."""
     spellings = defaultdict(list)
     for name in labels.names:
-        spellings[loose(name)].append(name)
+        spellings[normalized(name)].append(name)
     clash = next((names for names in spellings.values() if len(names) > 1), None)
     if clash is None or spelling == "keep":
         return labels
@@ -169,7 +171,7 @@ def _merge_spellings(labels: Labels, spelling: Spelling | None, notes: list[Note
     )
     sizes = dict(zip(labels.names, labels.sizes(), strict=True))
     commonest = {key: max(names, key=sizes.__getitem__) for key, names in spellings.items()}
-    return labels.renamed([commonest[loose(name)] for name in labels.names])
+    return labels.renamed([commonest[normalized(name)] for name in labels.names])
 
 
 def _without_missing_words(truth: Labels) -> Labels:
@@ -254,8 +256,8 @@ def _is_abstention(name: str, classes: Set[str]) -> bool:
         if classes == {"-1", "1"}:
             return name == "0"
         return _is_filler(name, highest) and not has_negative_class
-    words = " ".join(re.findall(r"[a-z]+", loose(name)))
-    return loose(name) in MISSING_WORDS or _ABSTENTION.fullmatch(words) is not None
+    words = " ".join(re.findall(r"[a-z]+", normalized(name)))
+    return normalized(name) in MISSING_WORDS or _ABSTENTION.fullmatch(words) is not None
 
 
 def _is_filler(name: str, highest: int) -> bool:

@@ -10,7 +10,7 @@ from ...core.arrays import Amounts, Ints, Mask, ratio, tally_codes
 from ...core.intervals import Estimate, proportion
 from ...core.predictions import Omitted
 from ..table.grid import Grid
-from ..table.labels import MISSING, class_name, loose
+from ..table.labels import MISSING, class_name, normalized
 from .design_columns import MAX_WEIGHT
 from .study_design import Study, Unmatched
 
@@ -71,7 +71,7 @@ def unmatched_in(grid: Grid, truth: str | None, study: Study) -> Unmatched:
     unscored = Counter[str]()
     for group in texts.group_by(keys).aggregate([([], "count_all")]).to_pylist():
         name, *row_part = (class_name(group[key] or "") for key in keys)
-        if all(loose(each) == loose(part or "") for each in row_part):
+        if all(normalized(each) == normalized(part or "") for each in row_part):
             unscored[name] += group["count_all"]
     return Unmatched(unscored, max(grid.unmatched - len(rows), 0))
 

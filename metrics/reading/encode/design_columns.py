@@ -18,7 +18,7 @@ from ..roles.design_rules import doubtful_weight
 from ..roles.layout import Layout
 from ..table.grid import Grid, Where
 from ..table.label_columns import check_classes, read_labels
-from ..table.labels import Labels, class_name, loose, natural_order
+from ..table.labels import Labels, class_name, natural_order, normalized
 from ..table.names import Kind, kind_in_name, kind_of_part
 from ..table.numerals import read_numbers
 from .usable_rows import of_rows
@@ -68,8 +68,8 @@ class Split:
         """What a part is for, by its name or, in a flag such as is_test, by the column's."""
         names = self.labels.names
         marked = kind_in_name(self.labels.column.rpartition(": ")[2])  # not by a joined file's name
-        if marked and len(names) == 2 and {*map(loose, names)} <= {*_ON, *_OFF}:
-            return marked if loose(part) in _ON else _OTHER[marked]
+        if marked and len(names) == 2 and {*map(normalized, names)} <= {*_ON, *_OFF}:
+            return marked if normalized(part) in _ON else _OTHER[marked]
         return kind_of_part(part) or kind_in_name(part)
 
     def first(self, kind: Kind) -> str | None:
@@ -107,7 +107,9 @@ class Split:
         return None if part == reported else part
 
     def _named(self, wanted: str, option_name: str) -> str:
-        spelled = [part for part in self.kinds if loose(part) == loose(class_name(wanted))]
+        spelled = [
+            part for part in self.kinds if normalized(part) == normalized(class_name(wanted))
+        ]
         kind = kind_of_part(wanted)
         if match := next(iter(spelled), None) or (kind and self.first(kind)):
             return match
@@ -120,7 +122,7 @@ class Split:
 def read_design(grid: Grid, layout: Layout, truth: Ints) -> DesignColumns:
     """Read the design columns. `grid` has a row for each case, and `truth` a code for each."""
     folds = find_folds(grid, layout)
-    parts = read_split(grid, layout.only("split"))
+    parts = read_split(grid, layout.column_for("split"))
     subjects = find_subjects(grid, layout, truth, [each for each in (parts, folds) if each])
     return DesignColumns(parts, read_weights(grid, layout), subjects, folds)
 
@@ -143,7 +145,7 @@ def read_weights(grid: Grid, layout: Layout) -> Weights | None:
             "weight",
             (doubtful.name, NONE),
         )
-    name, read_options = layout.only("weight"), layout.assignment.read_options
+    name, read_options = layout.column_for("weight"), layout.assignment.read_options
     if name is None:
         return None
     values = read_numbers(grid, [name], read_options.decimal)[:, 0]
@@ -152,8 +154,8 @@ def read_weights(grid: Grid, layout: Layout) -> Weights | None:
 
 def in_one_spelling(parts: Labels) -> Labels:
     """Merge the parts that differ only in spelling, such as Test and TEST."""
-    first = {loose(name): name for name in reversed(parts.names)}
-    return parts.renamed([first[loose(name)] for name in parts.names])
+    first = {normalized(name): name for name in reversed(parts.names)}
+    return parts.renamed([first[normalized(name)] for name in parts.names])
 
 
 def with_weights(

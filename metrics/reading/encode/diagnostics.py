@@ -13,8 +13,8 @@ from ..options import NONE, ReadOptions
 from ..roles.assignment import OUTPUTS
 from ..roles.association import association
 from ..roles.layout import Layout
-from ..roles.truth_evidence import PLAIN, QUALIFIED, Evidence, name_rank
-from ..table.columns import TELLING_ROWS, Column, matrix, profile, sum_to_one
+from ..roles.truth_evidence import PLAIN, QUALIFIED, TruthEvidence, name_rank
+from ..table.columns import FEWEST_ROWS_TO_TELL, Column, matrix, profile, sum_to_one
 from ..table.grid import SAMPLE_ROWS, Grid
 from ..table.labels import MISSING, MISSING_WORDS, Labels, is_number
 from ..table.names import COUNT, CUTOFF, Name
@@ -83,7 +83,7 @@ def check_stray_rows(grid: Grid, truth: Labels, predicted: Sequence[Labels]) -> 
 
 def check_plausible(layout: Layout, predictions: Predictions) -> Iterator[Note]:
     """Question a guessed truth or output whose results are too good or too bad to be real."""
-    if len(predictions.truth) < TELLING_ROWS or not layout.truth:
+    if len(predictions.truth) < FEWEST_ROWS_TO_TELL or not layout.truth:
         return
     if not layout.assignment.chosen(*OUTPUTS):
         _ask_about_the_output(layout, predictions)
@@ -190,7 +190,9 @@ def _how_it_follows(layout: Layout, predictions: Predictions, model: Model) -> s
     if not layout.predicted and _accuracy(predictions, model) == 1:
         return "cut at 0.5" if predictions.is_binary else "at its highest"
     # A good model may well put a handful of cases on top, and so may the best of several.
-    is_telling = min(predictions.class_sizes) >= TELLING_ROWS // 2 and len(predictions.models) == 1
+    is_telling = (
+        min(predictions.class_sizes) >= FEWEST_ROWS_TO_TELL // 2 and len(predictions.models) == 1
+    )
     if not (predictions.is_binary and is_telling):
         return None
     (truth,), scores = layout.assignment.having("truth"), layout.assignment.having("score")
@@ -210,7 +212,7 @@ def _doubt_the_truth(layout: Layout, predictions: Predictions) -> Iterator[Note]
             continue
         finding = f"{quoted(truth.name)} is exactly {quoted(model.name)} {how}"
         if not truth.title.is_only(_NEVER_AN_ANSWER):
-            others = [c.name for c in Evidence(layout.assignment).possible() if c is not truth]
+            others = [c.name for c in TruthEvidence(layout.assignment).possible() if c is not truth]
             raise Question(
                 f"Which column holds the true class? {finding}, like the model's own answer, so "
                 "the file may have no truth. If that is in another file, open both.",

@@ -45,7 +45,7 @@ class Extracted(NamedTuple):
     study: Study
     grid: Grid  # the table that the predictions' positions refer to
     stack: Stack | None
-    saved: tuple[ModelSource, ...]
+    model_sources: tuple[ModelSource, ...]
     counts: Floats | None = None  # of each row, as it was read
 
 
@@ -95,8 +95,10 @@ def extract(
     reported = reported.with_notes((*notes, *reported.notes), left_out)
     unmatched = unmatched_in(joined, layout.truth, study)
     unmatched.unscored[""] += unpaired
-    saved = tuple(map(ModelSource, models, transforms, model_names(layout, stack)))
-    return Extracted(reported, replace(study, unmatched=unmatched), grid, stack, saved, counts)
+    model_sources = tuple(map(ModelSource, models, transforms, model_names(layout, stack)))
+    return Extracted(
+        reported, replace(study, unmatched=unmatched), grid, stack, model_sources, counts
+    )
 
 
 def _read_counts(grid: Grid, layout: Layout, progress: Progress) -> Floats | None:

@@ -14,7 +14,7 @@ from ...core.sampling import Sampling, take
 from ...core.thresholds import default_threshold, implied_range
 from ..joins.subjects import Subjects
 from ..options import Pooling
-from ..table.buffers import take_rows, to_numpy, whole
+from ..table.buffers import contiguous, take_rows, to_numpy
 from ..table.grid import Grid, Where
 from ..table.labels import MISSING
 
@@ -172,7 +172,7 @@ def pooled_rows(
     shown = dict(zip(grid.columns, take_rows(saved, leading).columns, strict=True))
     for name, values in zip(grid.columns, saved.columns, strict=True):
         is_mixed = np.bincount(first, _differ(values, first))[leading] > 0
-        shown[name] = whole(shown[name]).take(pa.array(np.arange(len(leading)), mask=is_mixed))
+        shown[name] = contiguous(shown[name]).take(pa.array(np.arange(len(leading)), mask=is_mixed))
     added = {"rows pooled": pa.array(np.bincount(first)[leading])}
     for model in [model.take(case) for model in cases.models]:
         if model.scores is not None:
@@ -231,7 +231,7 @@ def _members(pooled: PooledSubjects, positions: Ints) -> tuple[Ints, Ints]:
 def _differ(values: pa.ChunkedArray, first: Ints) -> Mask:
     """Whether each value is unlike that in its subject's first row. Lists are taken to be."""
     try:
-        codes = to_numpy(pc.dictionary_encode(whole(values)).indices, MISSING)
+        codes = to_numpy(pc.dictionary_encode(contiguous(values)).indices, MISSING)
     except pa.ArrowNotImplementedError:
         codes = np.arange(len(values))
     return np.asarray(codes != codes[first])

@@ -18,9 +18,9 @@ from ..table.labels import (
     class_name,
     class_named_by,
     is_whole,
-    loose,
     names_a_negative,
     natural_order,
+    normalized,
 )
 from ..table.names import MODEL, PROBABILITY, Name
 from .usable_rows import ModelOutput, strided_sample
@@ -176,7 +176,7 @@ def _stated_keys(model: str, width: int, read_options: ReadOptions) -> tuple[str
 
 def _name_the_classes(keys: Sequence[str], truth: Labels) -> bool:
     """Whether the keys are class names. p1, p2, p3 beside 0, 1, 2 are only numbered columns."""
-    actual, named = set(map(loose, truth.names)), set(map(loose, keys))
+    actual, named = set(map(normalized, truth.names)), set(map(normalized, keys))
     return bool(actual & named) and (actual <= named or not all(map(is_whole, keys)))
 
 

@@ -12,7 +12,7 @@ from ...core.arrays import Floats, Mask
 from ...core.messages import Note, Question, counted, quoted
 from ...core.option_names import option
 from ..options import ScoreKind
-from ..table.columns import TELLING_ROWS, sum_to_one
+from ..table.columns import FEWEST_ROWS_TO_TELL, sum_to_one
 from ..table.grid import SAMPLE_ROWS
 from ..table.labels import MISSING, Labels
 from ..table.names import CONFIDENCE, LOGIT, PERCENT, PREDICTED, PROBABILITY, Name
@@ -39,7 +39,7 @@ class _Sample(NamedTuple):
 
     def fits_prevalence(self, probabilities: Floats) -> bool:
         """Whether these probabilities come to about the rate of positives."""
-        if self.is_positive is None or self.weights.sum() < TELLING_ROWS:
+        if self.is_positive is None or self.weights.sum() < FEWEST_ROWS_TO_TELL:
             return False
         expected, rate = self.mean(probabilities), self.mean(self.is_positive)
         noise = min((self.weights.sum() * rate * (1 - rate)) ** -0.5, 0.5)
@@ -274,7 +274,7 @@ def _is_confidence(
 
 def _check_lone_confidence(name: str, title: Name, scores: Floats, notes: list[Note]) -> None:
     """Ask or warn about a score that is never under 0.5 and has no predicted label."""
-    if len(scores) < TELLING_ROWS or not _lies_within(scores, 0.5, 1 + 1e-6):
+    if len(scores) < FEWEST_ROWS_TO_TELL or not _lies_within(scores, 0.5, 1 + 1e-6):
         return
     if title.has(CONFIDENCE):
         raise Question(

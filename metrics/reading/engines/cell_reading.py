@@ -56,7 +56,7 @@ class CellGrid(MemoryGrid):
         return f"{rows} where {quoted(self.columns[0])} is {value}"
 
 
-class Read(NamedTuple):
+class CellReading(NamedTuple):
     """The cells as predictions, with the table of their keys."""
 
     extracted: Extracted
@@ -64,7 +64,7 @@ class Read(NamedTuple):
     grid: Grid
 
 
-def read_cells(engine: Engine, layout: Layout, plan: Plan, cells: Cells) -> Read:
+def read_cells(engine: Engine, layout: Layout, plan: Plan, cells: Cells) -> CellReading:
     """Encode the cells as rows with counts, each at its least score."""
     sample, read_options = layout.assignment.grid, layout.assignment.read_options
     (columns,) = layout.models
@@ -103,7 +103,7 @@ def read_cells(engine: Engine, layout: Layout, plan: Plan, cells: Cells) -> Read
     saved = ModelSource(
         columns, transform, None if read_options.model else model_names(layout, None)[0]
     )
-    return Read(Extracted(reported, study, sample, None, (saved,)), usable, grid)
+    return CellReading(Extracted(reported, study, sample, None, (saved,)), usable, grid)
 
 
 def split_candidates(layout: Layout) -> list[str]:
@@ -177,7 +177,7 @@ def saved_cuts(
 
 def _split_column(layout: Layout, grid: Grid) -> str | None:
     """Find the split among the cells, which hold every part. The sample may hold only one."""
-    if layout.only("split") is None and (names := split_candidates(layout)):
+    if layout.column_for("split") is None and (names := split_candidates(layout)):
         keys = MemoryGrid(grid.name, grid.read(names), 1)
         assignment = RoleAssignment(
             keys, replace(layout.assignment.read_options, weight=None, subject=None)
@@ -186,7 +186,7 @@ def _split_column(layout: Layout, grid: Grid) -> str | None:
         for split in assignment.having("split"):
             sampled = next(column for column in layout.unused if column.name == split.name)
             layout.assignment.decide(assignment.decision(split).rule, sampled)
-    return layout.only("split")
+    return layout.column_for("split")
 
 
 def _with_bins(

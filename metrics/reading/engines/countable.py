@@ -44,7 +44,7 @@ def check_layout(engine: Engine, layout: Layout) -> None:
             f"Of two classes, give the positive one's as a column ({option('score')}). Of more, "
             f"judge the predicted labels alone ({option('no_score')}), {or_else}",
         )
-    if (subject := layout.only("subject")) or read_options.per_subject:
+    if (subject := layout.column_for("subject")) or read_options.per_subject:
         raise needs_rows(
             f"Allowing for the subjects{f' in {quoted(subject)}' if subject else ''}",
             f"Pool each subject's rows there, take the rows as independent "

@@ -18,11 +18,11 @@ from ..table.grid import Progress
 from ..table.label_columns import read_labels
 from ..table.numerals import read_numbers
 from .binning import AUC_BOUND, Binning, Scale, Top
-from .cell_reading import Read, read_cells, saved_cuts, split_candidates, with_spread
+from .cell_reading import CellReading, read_cells, saved_cuts, split_candidates, with_spread
 from .countable import model_column, of_one_model
 from .counted import Counted, CountingTable
 from .engine import Engine
-from .query import Cells, Plan, State, count_cells
+from .query import Cells, Plan, SourceFingerprint, count_cells
 
 MOST_REFITS = 3
 MOST_PASSES = MOST_REFITS + 4
@@ -31,7 +31,7 @@ MOST_PASSES = MOST_REFITS + 4
 class Count(NamedTuple):
     dataset: Counted
     plan: Plan
-    state: State
+    state: SourceFingerprint
     rows: int
 
 
@@ -39,7 +39,7 @@ def first_plan(engine: Engine, layout: Layout) -> Plan:
     """From the sample alone."""
     assert layout.truth is not None
     sample, score = layout.assignment.grid, next(iter(layout.scores), None)
-    plan = Plan(_labels(layout), score, count=layout.count, weight=layout.only("weight"))
+    plan = Plan(_labels(layout), score, count=layout.count, weight=layout.column_for("weight"))
     if score is None:
         return plan
     engine.number(score)  # before its values are relied on
@@ -68,14 +68,14 @@ def count(
         progress(f"Counting{' again' * bool(attempt)} in {engine.title}", None)
         plan = replace(plan, binning=plan.binning and plan.binning.cut_at(cuts))
         cells = count_cells(engine, plan)
-        state, rows = State.of(cells, _labels(layout), plan), int(cells["rows"].sum())
+        state, rows = SourceFingerprint.of(cells, _labels(layout), plan), int(cells["rows"].sum())
         if stacked := model_column(layout):
             cells = of_one_model(cells, stacked, layout.assignment.read_options.model)
         cells = with_spread(cells, plan)
         read = read_cells(engine, layout, plan, cells)
         if plan.binning is None:
             break
-        (model,), transform = read.usable.models, read.extracted.saved[0].transform
+        (model,), transform = read.usable.models, read.extracted.model_sources[0].transform
         natural = 0.5 if model.kind == "probability" else model.even_odds or 0.0
         missed = saved_cuts(read.usable, transform, cells, [natural, *needs.thresholds])
         cuts += missed
@@ -130,7 +130,7 @@ def _as_saved(engine: Engine, plan: Plan, threshold: float) -> float:
         return float(engine.precision(plan.score or "").type(threshold))
 
 
-def _bound(read: Read) -> float:
+def _bound(read: CellReading) -> float:
     rows = read.extracted.predictions
     return auc_bound(rows, rows.models[0]) or 0
 

@@ -13,8 +13,8 @@ import numpy as np
 import pyarrow as pa
 
 from ...core.messages import InputError, quoted
-from ..formats.faults import plain_faults
 from ..formats.frames import FrameGrid
+from ..formats.limits import plain_faults
 from ..formats.parquet import ParquetGrid
 from ..table.grid import SAMPLE_ROWS
 from ..table.names import unique_names

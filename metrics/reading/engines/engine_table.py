@@ -22,7 +22,7 @@ from .countable import check_ids, check_layout
 from .counted import Counted, CountingTable
 from .counting import Count, count, first_plan
 from .engine import Engine
-from .query import Plan, State, count_cells, key_of
+from .query import Plan, SourceFingerprint, count_cells, key_of
 
 KEPT_GROUPINGS = 4
 MOST_CELLS = 3_000_000
@@ -42,7 +42,7 @@ class EngineTable(CountingTable):
     """A table that has its engine count the rows, and keeps the counts for reuse."""
 
     def __init__(self, engine: Engine, record: FileRecord | None = None) -> None:
-        self._engine, self._states = engine, dict[Hashable, State]()
+        self._engine, self._states = engine, dict[Hashable, SourceFingerprint]()
         self._lock = RLock()  # visitors share the table, and a connection serves one at a time
         record = record or FileRecord(engine.name, self._sha256)
         super().__init__([record], load([Source(engine.name, engine.sample)])._parsed)
@@ -58,8 +58,8 @@ class EngineTable(CountingTable):
 
     def _reading(self, read_options: ReadOptions) -> _Reading:
         layout = find_layout(self.grid(read_options), read_options)
-        if layout.doubt is not None:
-            raise layout.doubt
+        if layout.error is not None:
+            raise layout.error
         check_layout(self._engine, layout)
         return _Reading(layout)
 

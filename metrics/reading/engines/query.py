@@ -56,7 +56,7 @@ class Cells:
         return Cells(self.keys.take(rows), {name: x[rows] for name, x in self.numbers.items()})
 
 
-class State(NamedTuple):
+class SourceFingerprint(NamedTuple):
     """A fingerprint of the rows that a query saw, to tell whether the source has changed."""
 
     keys: tuple[str, ...]
@@ -65,7 +65,7 @@ class State(NamedTuple):
     sizes: Floats  # the same, without their signs
 
     @staticmethod
-    def of(cells: Cells, keys: tuple[str, ...], plan: Plan) -> "State":
+    def of(cells: Cells, keys: tuple[str, ...], plan: Plan) -> "SourceFingerprint":
         cases = np.nan_to_num(cells["cases"])
         mass = cases * _finite(cells["weight"]) if plan.weight else cases
         moment = mass * _finite(cells["score"]) if plan.score else mass
@@ -82,9 +82,11 @@ class State(NamedTuple):
         totals = totals.sort_by([(name, "ascending") for name in names])
         masses, moments, sizes = (totals[f"{name}_sum"].to_numpy() for name, _ in summed)
         known = totals.select([*names, *map("_".join, exact)]).to_pylist()
-        return State(keys, repr(known), np.append(masses, moments), np.append(masses, sizes))
+        return SourceFingerprint(
+            keys, repr(known), np.append(masses, moments), np.append(masses, sizes)
+        )
 
-    def matches(self, other: "State") -> bool:
+    def matches(self, other: "SourceFingerprint") -> bool:
         """Whether the two agree, but for the rounding of their sums."""
         if self.exact != other.exact:
             return False

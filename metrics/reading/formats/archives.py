@@ -11,9 +11,9 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from ...core.messages import InputError, Note, listed, quoted
 from ..table.grid import Sheets
-from .faults import MAX_ZIP_FILES, MAX_ZIP_TABLES, UnpackBudget
 from .fingerprints import is_hidden
 from .lakehouse import lakehouse_among, lakehouse_refusal
+from .limits import MAX_ZIP_FILES, MAX_ZIP_TABLES, UnpackBudget
 from .numpy_files import NpyArray, read_arrays
 from .partitions import is_named_as_table, is_part
 

@@ -19,8 +19,8 @@ from ..table.buffers import to_indices
 from ..table.grid import Grid
 from ..table.names import Name
 from .body import body_grid
-from .faults import SAVE_AS
 from .header import HEAD_ROWS, Header, Row, find_header, is_numeric
+from .limits import SAVE_AS
 
 _ONE_COLUMN = "\x1f"
 # In order of preference: commas also turn up inside numbers, and spaces inside labels.

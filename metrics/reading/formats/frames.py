@@ -10,11 +10,11 @@ import pyarrow as pa
 
 from ...core.arrays import Ints
 from ...core.messages import InputError, encodable, quoted
-from ..table.buffers import take_rows, whole
+from ..table.buffers import contiguous, take_rows
 from ..table.grid import Grid, row_by_position
 from ..table.names import unique_names
 from .arrow_types import column_paths, plain_column, without_views
-from .faults import check_width
+from .limits import check_width
 
 
 @runtime_checkable
@@ -28,7 +28,7 @@ class FrameGrid(Grid):
     """A grid over a data frame, whose columns are converted only as they are read."""
 
     def __init__(self, name: str, frame: Frame) -> None:
-        self._shield = shield(frame)
+        self._shield = protective_copy(frame)
         self._data = _from_pandas(frame) if _is_pandas(frame) else _from_stream(name, frame)
         if self._data.num_rows == 0:
             raise InputError(f"{quoted(name)} has no rows. Add one row for each case.")
@@ -50,7 +50,7 @@ class FrameGrid(Grid):
         """A hash of the columns' names, types and values."""
         digest = hashlib.sha256()
         for name in self.columns:
-            batch = pa.record_batch({name: whole(self.column(name))})
+            batch = pa.record_batch({name: contiguous(self.column(name))})
             digest.update(batch.schema.serialize())
             digest.update(batch.serialize())
         return digest.hexdigest()
@@ -74,7 +74,7 @@ def indexed_alike(sources: Sequence[Any]) -> list[Any]:
     return [named.get(id(source), source) for source in sources]
 
 
-def shield(values: Any) -> Any:
+def protective_copy(values: Any) -> Any:
     """A shallow copy that keeps pandas data from being changed in place, or None for others.
 
     While it lives, pandas copies a column before it writes to it.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...core.messages import InputError, quoted
 from ..table.labels import MISSING_WORDS
 from ..table.names import Name, unique_names
-from .faults import check_width
+from .limits import check_width
 
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 30

@@ -14,7 +14,7 @@ from ...core.messages import InputError, quoted
 from ...core.predictions import MAX_MODELS
 from ..table.grid import Grid, MemoryGrid, Sheets
 from ..table.names import OUTCOME, SCORE, TRUTH, Name, unique_names
-from .faults import MAX_COLUMNS, MAX_JSON_DEPTH, check_width
+from .limits import MAX_COLUMNS, MAX_JSON_DEPTH, check_width
 
 _NESTED = (dict, list)
 # Of lists of objects: a log may hold one for each token, and each item makes columns.

@@ -18,7 +18,7 @@ from ..table.buffers import from_numpy
 from ..table.grid import Grid, MemoryGrid, Sheets
 from ..table.labels import class_name
 from ..table.names import OUTCOME, TRUTH, Name, unique_names
-from .faults import check_width
+from .limits import check_width
 
 _CLASS_WORDS = {"class", "classes", "label", "labels", "target", "categories", "name", "names"}
 _MOST_SPLIT = 200  # a wider matrix holds scores or features, and stays one column

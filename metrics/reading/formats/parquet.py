@@ -19,8 +19,8 @@ from ..table.grid import SAMPLE_ROWS, Grid, row_by_position, sample_rows
 from ..table.names import unique_names
 from ..table.numerals import is_text
 from .arrow_types import column_paths, plain_column, without_views
-from .faults import MAX_UPLOAD_ROWS, check_size, check_width, plain_faults
 from .fingerprints import Stamp
+from .limits import MAX_UPLOAD_ROWS, check_size, check_width, plain_faults
 from .partitions import constant_column, missing_column
 
 _BATCH_BYTES = 1 << 23  # the peak is several times this

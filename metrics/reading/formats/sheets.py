@@ -22,7 +22,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum
 
 from ...core.arrays import Ints
 from ...core.messages import InputError, quoted
-from .faults import MAX_SHEET_CELLS, SHEET_CELLS_PER_VALUE
+from .limits import MAX_SHEET_CELLS, SHEET_CELLS_PER_VALUE
 
 Position = tuple[int, int]  # row and column, from 0
 Merge = tuple[Position, Position]  # the first and last cell

@@ -13,10 +13,10 @@ from zipfile import ZipFile
 from ...core.messages import InputError, encodable, quoted
 from ..table.grid import Sheets
 from .archives import read_archive
-from .faults import SAVE_AS, UnpackBudget, check_size, plain_faults
 from .fingerprints import Digest, Snapshot, Stamp, lazy_digest
 from .frames import Frame, FrameGrid
 from .lakehouse import DELTA, DELTA_LOG, lakehouse_at, lakehouse_refusal, read_delta
+from .limits import SAVE_AS, UnpackBudget, check_size, plain_faults
 from .numpy_files import read_npy
 from .parquet import read_parquet
 from .partitions import is_part, partitions_of, stack_parts

@@ -16,7 +16,7 @@ from ..roles.guessing import find_layout
 from ..roles.layout import Layout, read_truth
 from ..table.columns import find_columns, profile
 from ..table.grid import Grid, JoinedGrid, Part, StackedGrid
-from ..table.labels import MISSING, loose, natural_order
+from ..table.labels import MISSING, natural_order, normalized
 from ..table.names import (
     Name,
     PartInName,
@@ -49,7 +49,7 @@ def join(grids: Sequence[Grid], read_options: ReadOptions) -> Grid:
     if read_options.combine == "stack":
         return _stacked(grids)
     layouts = [_layout_alone(grid, read_options) for grid in grids]
-    are_models = all(layout.doubt is None for layout in layouts)
+    are_models = all(layout.error is None for layout in layouts)
     keys = [] if read_options.combine == "position" else find_keys(grids, read_options)
     notes: list[Note] = []
     rows, left_out = _by_id(grids, keys, read_options, notes) if keys else (None, 0)
@@ -113,7 +113,7 @@ def _layout_alone(grid: Grid, read_options: ReadOptions) -> Layout:
     stated = {role: name for role, name in stated.items() if name in (*grid.columns, NONE)}
     options = ReadOptions(truth=truth if truth in grid.columns else None, **stated)
     layout = find_layout(grid, options)
-    if isinstance(layout.doubt, Question) and layout.doubt.option == "score":
+    if isinstance(layout.error, Question) and layout.error.option == "score":
         named = [name.removeprefix(f"{grid.name}: ") for name in read_options.score or ()]
         if scores := tuple(name for name in named if name in grid.columns):
             return find_layout(grid, replace(options, score=scores))
@@ -255,9 +255,9 @@ def _differences(first: ModelRows, second: ModelRows) -> Mask:
     """The cases whose truth, or whose count, is not the same in the two files."""
     pair = first, second
     truths = [read_truth(model.grid, model.layout) for model in pair]
-    classes = tuple(natural_order({loose(name) for truth in truths for name in truth.names}))
+    classes = tuple(natural_order({normalized(name) for truth in truths for name in truth.names}))
     a, b = (
-        model.by_case(truth.recoded([*map(loose, truth.names)], classes).codes)
+        model.by_case(truth.recoded([*map(normalized, truth.names)], classes).codes)
         for model, truth in zip(pair, truths, strict=True)
     )
     differs = (a != b) & (a != MISSING) & (b != MISSING)

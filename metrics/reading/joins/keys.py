@@ -17,7 +17,7 @@ from ..table.buffers import to_numpy
 from ..table.columns import Column, find_columns, profile
 from ..table.grid import Grid
 from ..table.label_columns import read_labels
-from ..table.labels import MISSING, loose
+from ..table.labels import MISSING, normalized
 from ..table.names import FOLD, ROW_COUNTER, are_parts, kind_of_part
 from ..table.numerals import read_numbers
 from .resampling import is_resampling
@@ -121,7 +121,7 @@ def check_same_design(models: Sequence[ModelRows]) -> None:
     """Raise an error if the models disagree on any case's split or weight."""
     roles: tuple[Role, ...] = ("split", "weight")
     for role in roles:
-        having = [(model, name) for model in models if (name := model.layout.only(role))]
+        having = [(model, name) for model in models if (name := model.layout.column_for(role))]
         if len(having) < 2:
             continue
         first, *others = (_design_values(model, name, role) for model, name in having)
@@ -197,6 +197,6 @@ def _design_values(model: ModelRows, column: str, role: Role) -> np.ndarray:
         values = read_numbers(model.grid, [column], decimal)[:, 0]
     else:
         parts = read_labels(model.grid, column)
-        marks = [hash(kind_of_part(name) or loose(name)) for name in parts.names]
+        marks = [hash(kind_of_part(name) or normalized(name)) for name in parts.names]
         values = np.array([*marks, np.nan])[parts.codes]
     return model.by_case(values)

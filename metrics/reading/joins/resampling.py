@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.predictions import MAX_CLASSES, MAX_MODELS
 from ..roles.layout import Layout
-from ..table.columns import TELLING_ROWS, Column
+from ..table.columns import FEWEST_ROWS_TO_TELL, Column
 from ..table.grid import Grid
 from ..table.label_columns import read_labels
 from ..table.labels import MISSING, Labels
@@ -53,7 +53,7 @@ def names_passes(title: Name) -> bool:
 
 def are_passes(title: Name, parts: Labels, truth: Labels) -> bool:
     """Whether the parts repeat the same cases. A seed may pick cases; an epoch may be a period."""
-    is_few = len(parts.names) <= min(MAX_MODELS, len(parts.codes) // TELLING_ROWS)
+    is_few = len(parts.names) <= min(MAX_MODELS, len(parts.codes) // FEWEST_ROWS_TO_TELL)
     return are_contiguous(parts) and (
         (title.has(EPOCH) and is_few) or _have_same_classes(parts, truth)
     )
@@ -76,7 +76,7 @@ def _title(column: Column) -> Name | None:
 def _have_same_classes(passes: Labels, truth: Labels) -> bool:
     """Whether each pass has as many rows of each class as the next."""
     sizes = set(passes.sizes())
-    if len(sizes) != 1 or min(sizes) < TELLING_ROWS:
+    if len(sizes) != 1 or min(sizes) < FEWEST_ROWS_TO_TELL:
         return False
     in_order = np.lexsort((truth.codes, passes.codes))[-min(sizes) * len(passes.names) :]
     classes = truth.codes[in_order].reshape(len(passes.names), -1)

@@ -12,7 +12,7 @@ from ...core.predictions import MAX_CLASSES, MAX_MODELS
 from ..options import NONE, POOLED, ReadOptions
 from ..roles.assignment import RoleRule
 from ..roles.layout import Layout, ModelColumns
-from ..table.columns import TELLING_ROWS, Column, find_columns, profile
+from ..table.columns import FEWEST_ROWS_TO_TELL, Column, find_columns, profile
 from ..table.grid import Grid, JoinedGrid, Part
 from ..table.label_columns import read_labels
 from ..table.labels import MISSING, Labels, class_name, is_number
@@ -62,7 +62,7 @@ def find_stack(
     if is_declined or read_options.model == (POOLED,):
         return None
     free = [*layout.assignment.having("subject"), *layout.unused]
-    search = _StackSearch(grid, read_options, truth, count, free, layout.only("split"))
+    search = _StackSearch(grid, read_options, truth, count, free, layout.column_for("split"))
     candidates = search.candidates()
     if read_options.model and not candidates:
         raise InputError(
@@ -185,7 +185,7 @@ class _StackSearch:
         stack = _by_id(self.grid, self._keys_to_try(others), column.name, rows)
         is_by_position = stack is None and not any(map(_names_cases, others))
         if is_by_position:
-            stack = _by_position(column.name, rows, 1 if is_sure else TELLING_ROWS)
+            stack = _by_position(column.name, rows, 1 if is_sure else FEWEST_ROWS_TO_TELL)
         if stack is None or not _are_same_cases(stack, self.truth, self.count):
             return None
         if is_by_position and not is_sure:
@@ -297,7 +297,10 @@ def _ask_about_crossing(grid: Grid, ids: Column, free: Sequence[Column], truth: 
         return
     for column in filter(_may_cross_cases, free):
         parts = _read_parts(grid, column, truth)
-        if len(parts.names) > MAX_MODELS or min(parts.sizes(), default=0) < TELLING_ROWS // 2:
+        if (
+            len(parts.names) > MAX_MODELS
+            or min(parts.sizes(), default=0) < FEWEST_ROWS_TO_TELL // 2
+        ):
             continue
         rows = _rows_by_model(parts, None)
         stack = _by_id(grid, [[ids.name]], column.name, rows)

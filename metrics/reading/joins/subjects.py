@@ -13,8 +13,8 @@ from ...core.messages import InputError, quoted
 from ...core.option_names import option
 from ..roles.assignment import RoleRule
 from ..roles.layout import Layout
-from ..table.buffers import to_numpy, whole
-from ..table.columns import MOST_GROUP_IDS, TELLING_ROWS, Column, profile
+from ..table.buffers import contiguous, to_numpy
+from ..table.columns import FEWEST_ROWS_TO_TELL, MOST_GROUP_IDS, Column, profile
 from ..table.grid import Grid, StackedGrid
 from ..table.labels import MISSING, MISSING_WORDS, Labels
 from ..table.names import FOLD, MAYBE_KIND, MAYBE_MODEL_COLUMN, PASS, ROW_COUNTER, SUBJECT, Name
@@ -53,7 +53,7 @@ def find_subjects(
         return Subjects.of(name, grid.origin(name).column, grid.column(name))
 
     if layout.assignment.read_options.subject is not None:
-        chosen = layout.only("subject")
+        chosen = layout.column_for("subject")
         return None if chosen is None else read(chosen)
     unused = {column.name: column for column in layout.unused}
     for column in _candidates(grid, unused):
@@ -121,7 +121,9 @@ def _is_named_as_id(column: Column) -> bool:
     if is_people:
         return column.is_id or _are_enough_people(title, names)
     # Under twenty shops or regions are groups.
-    return column.is_id and (len(names) >= TELLING_ROWS or 4 * len(names) > len(column.values))
+    return column.is_id and (
+        len(names) >= FEWEST_ROWS_TO_TELL or 4 * len(names) > len(column.values)
+    )
 
 
 def _are_enough_people(title: Name, names: Sequence[str]) -> bool:
@@ -135,9 +137,12 @@ def _is_coded(column: Column) -> bool:
     title = column.title
     if column.is_numeric:
         is_counter = title.is_placeholder or title.is_only(ROW_COUNTER)
-        return is_counter and column.is_count and len(column.labels.names) >= TELLING_ROWS
+        return is_counter and column.is_count and len(column.labels.names) >= FEWEST_ROWS_TO_TELL
     names = column.labels.names if column.is_categorical else ()
-    return len(names) >= TELLING_ROWS and len({re.sub(r"\d+$", "#", name) for name in names}) == 1
+    return (
+        len(names) >= FEWEST_ROWS_TO_TELL
+        and len({re.sub(r"\d+$", "#", name) for name in names}) == 1
+    )
 
 
 def _are_like(one: pa.Scalar, ids: pa.Array) -> pa.Array:
@@ -156,7 +161,7 @@ def _codes(ids: pa.ChunkedArray, column: str) -> Ints:
             f"Column {quoted(column)} holds lists, not ids. Choose another ({option('subject')})."
         )
     if pa.types.is_integer(ids.type) and not ids.null_count:
-        numbers = to_numpy(whole(ids), MISSING)
+        numbers = to_numpy(contiguous(ids), MISSING)
         if numbers.min() >= 0 and numbers.max() < 8 * len(
             numbers
         ):  # dense enough to serve as codes
@@ -166,7 +171,7 @@ def _codes(ids: pa.ChunkedArray, column: str) -> Ints:
         ids = pc.if_else(pc.is_in(pc.ascii_lower(ids), pa.array(NO_ID)), None, ids)
     elif pa.types.is_floating(ids.type):
         ids = pc.if_else(pc.is_nan(ids), None, ids)
-    encoded = whole(ids).dictionary_encode()
+    encoded = contiguous(ids).dictionary_encode()
     codes = to_numpy(encoded.indices, MISSING)
     if encoded.null_count:
         codes = codes.copy()
@@ -211,7 +216,7 @@ def _row_numbers(ids: pa.ChunkedArray) -> Ints | None:
     if not pa.types.is_integer(ids.type):
         parsed = pc.extract_regex(ids.cast(pa.large_string()), r"^\D*(?P<number>\d{1,12})(?:\D|$)")
         ids = pc.struct_field(parsed, "number")
-    numbers = to_numpy(whole(ids.cast(pa.int64(), safe=False)), MISSING)
+    numbers = to_numpy(contiguous(ids.cast(pa.int64(), safe=False)), MISSING)
     return numbers if numbers.min() >= 0 and numbers.max() <= 2 * len(numbers) else None
 
 
@@ -231,7 +236,7 @@ def _are_same_cases(numbers: Ints, truth: Ints) -> bool:
         return False
     by_code = by_code[by_code != MISSING]
     is_sorted = np.count_nonzero(by_code[1:] != by_code[:-1]) < len(np.unique(by_code))
-    return len(by_code) >= TELLING_ROWS // 2 and not is_sorted
+    return len(by_code) >= FEWEST_ROWS_TO_TELL // 2 and not is_sorted
 
 
 def _truth_by_code(codes: Ints, truth: Ints) -> Ints | None:

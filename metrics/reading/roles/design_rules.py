@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core.messages import InputError, quoted
 from ...core.option_names import option
-from ..table.columns import TELLING_ROWS, Column
+from ..table.columns import FEWEST_ROWS_TO_TELL, Column
 from ..table.label_columns import read_labels
 from ..table.labels import MISSING, Labels
 from ..table.names import (
@@ -80,7 +80,7 @@ def numbers_the_parts(assignment: RoleAssignment, columns: Columns) -> Matches:
             continue
         labels = read_labels(assignment.grid, column.name)
         sizes = labels.sizes()
-        if _are_few_codes(labels) and max(sizes) >= max(2 * min(sizes), TELLING_ROWS):
+        if _are_few_codes(labels) and max(sizes) >= max(2 * min(sizes), FEWEST_ROWS_TO_TELL):
             return [column]
     return []
 
@@ -149,7 +149,7 @@ def _part_flagged_by(column: Column) -> str | None:
     words = column.title.words
     part = "".join(word for word in words if word not in _AROUND_A_FLAG)
     kind = kind_of_part(part) if len(part) > 2 else None
-    if kind is None or not column.is_switch:
+    if kind is None or not column.is_boolean:
         return None
     is_bare = _AROUND_A_FLAG.isdisjoint(words) and part not in ("train", "training", "holdout")
     is_common = column.share_switched_on > 0.5 and "validation" not in words
@@ -175,7 +175,7 @@ def _is_body_weight(column: Column, features: Columns, table: Columns) -> bool:
     if len(column.labels.names) <= min(8, len(column.values) // 2):
         return False
     low, high = np.nanquantile(column.numbers, [0.02, 0.98])
-    has_measurements = any(not (feature.is_switch or feature.is_id) for feature in features)
+    has_measurements = any(not (feature.is_boolean or feature.is_id) for feature in features)
     if has_measurements and low >= 25 and high <= 500:  # in kilograms or pounds
         return True
     return any(other.title.has(BODY) for other in table) and bool(high < 30 * low)

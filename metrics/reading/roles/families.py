@@ -11,7 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from ..table.columns import Column, correlation, matrix, sum_to_one
-from ..table.labels import class_name, loose
+from ..table.labels import class_name, normalized
 from ..table.names import LOGIT, MODEL, OUTCOME, TRUTH, Name
 
 _BOUNDARY = re.compile(r"^|$|(?<=[\W_])|(?=[\W_])|(?<=\d)(?=\D)|(?<=\D)(?=\d)|(?<=[a-z])(?=[A-Z])")
@@ -169,7 +169,7 @@ class _ClassLookup:
     @staticmethod
     def _form(text: str) -> str:
         """R and Spark turn a label's spaces and hyphens into dots or underscores."""
-        return re.sub(r"(?<=\w)[ ._/-]+(?=\w)", "_", loose(text))
+        return re.sub(r"(?<=\w)[ ._/-]+(?=\w)", "_", normalized(text))
 
     def find(self, text: str) -> str | None:
         if text in self._exact:

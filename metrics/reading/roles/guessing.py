@@ -15,19 +15,19 @@ from .indicators import for_items
 from .layout import Layout
 from .pairing import models_of
 from .target import Target
-from .truth_evidence import Evidence
+from .truth_evidence import TruthEvidence
 
 
 def find_layout(grid: Grid, read_options: ReadOptions, progress: Progress = no_progress) -> Layout:
-    """Give each column its role. An error or question is returned in `doubt`, not raised."""
+    """Give each column its role. An error or question is returned in `error`, not raised."""
     assignment = RoleAssignment(grid, for_items(grid, read_options))
     layout = Layout(assignment)
     try:
         first_rules.RULES.run(assignment, assignment)
         design_rules.RULES.run(assignment, assignment)
         _guess(layout, progress)
-    except InputError as doubt:
-        layout.doubt = doubt
+    except InputError as error:
+        layout.error = error
     return layout
 
 
@@ -45,7 +45,7 @@ def _guess(layout: Layout, progress: Progress) -> None:
     layout.shared = assignment.branch()
     indicators.RULES.run(assignment, layout)
     if not assignment.having("truth"):
-        truth_rules.RULES.run(assignment, Evidence(assignment))
+        truth_rules.RULES.run(assignment, TruthEvidence(assignment))
         layout.shared = assignment.branch()
     if not assignment.having("truth"):
         raise InputError(
@@ -91,7 +91,7 @@ def _target_of_listed_label(layout: Layout) -> Target:
     """The target for one label, where each cell of the truth lists its row's labels."""
     assignment, labels = layout.assignment, layout.labels
     wanted = assignment.read_options.label
-    layout.is_one_of_all = wanted is None
+    layout.reads_all_labels = wanted is None
     label = layout.label = indicators.choose_label(labels, wanted or layout.label)
     outputs = assignment.grid.remember(
         "outputs", labels, lambda: _by_label(assignment.columns, labels)
@@ -112,7 +112,7 @@ def _by_label(columns: Sequence[Column], labels: Sequence[str]) -> dict[str, lis
 def _of_other_labels(layout: Layout, outputs: Mapping[str, Sequence[Column]]) -> list[Column]:
     """The chosen outputs that belong to other labels, where the user named several labels'."""
     chosen = set(layout.assignment.having(*OUTPUTS))
-    if not (layout.is_one_of_all or chosen.intersection(outputs.get(layout.label or "", ()))):
+    if not (layout.reads_all_labels or chosen.intersection(outputs.get(layout.label or "", ()))):
         return []
     others = (columns for label, columns in outputs.items() if label != layout.label)
     return [column for columns in others for column in columns if column in chosen]

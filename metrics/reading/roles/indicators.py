@@ -68,7 +68,7 @@ def label_on_show(layout: Layout, _: Columns) -> Matches:
         return []
     named = indicators.label_named(assignment.read_options.label)
     wanted = named or indicators.owner_of(assignment.having(*OUTPUTS))
-    layout.is_one_of_all = wanted is None
+    layout.reads_all_labels = wanted is None
     layout.label = choose_label(layout.labels, wanted or layout.label)
     truth, outputs = indicators.truth[layout.label], indicators.outputs[layout.label]
     namesakes = [column for column in outputs if column.title.text == truth.title.text]
@@ -168,7 +168,7 @@ def _indicators(
     return Indicators(truth, {key: outputs.get(c, []) for key, c in truth.items()}, is_one_hot)
 
 
-def with_items(grid: Grid, read_options: ReadOptions) -> Grid:
+def expand_label_lists(grid: Grid, read_options: ReadOptions) -> Grid:
     """The grid with a column per label for each multilabel column of lists, if it has any."""
     columns = profile(grid)
     lists = {c: c.lists for c in columns if c.lists is not None}

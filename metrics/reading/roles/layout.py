@@ -53,21 +53,21 @@ class Layout:
     label: str | None = None  # the one in use, of a multilabel file's `labels`
     labels: tuple[str, ...] = ()
     lists_labels: bool = False  # whether each cell of the truth lists its row's labels
-    is_one_of_all: bool = False  # whether no label was chosen, so that each is read in turn
+    reads_all_labels: bool = False  # whether no label was chosen, so that each is read in turn
     shared: RoleAssignment | None = None  # the decisions that hold for every label
-    doubt: InputError | None = None  # what the user must settle first
+    error: InputError | None = None  # what the user must settle first
 
-    def only(self, role: Role) -> str | None:
+    def column_for(self, role: Role) -> str | None:
         """The name of the column with this role, for a role that only one can have."""
         return next((column.name for column in self.assignment.having(role)), None)
 
     @property
     def truth(self) -> str | None:
-        return None if self.one_hot else self.only("truth")
+        return None if self.one_hot else self.column_for("truth")
 
     @property
     def count(self) -> str | None:
-        return self.only("count")
+        return self.column_for("count")
 
     @property
     def scores(self) -> tuple[str, ...]:

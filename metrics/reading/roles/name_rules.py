@@ -2,8 +2,8 @@
 
 import re
 
-from ..table.columns import TELLING_ROWS, Column
-from ..table.labels import loose
+from ..table.columns import FEWEST_ROWS_TO_TELL, Column
+from ..table.labels import normalized
 from ..table.names import (
     ABOUT,
     BOOKKEEPING,
@@ -116,7 +116,7 @@ def about_another_score(target: Target, columns: Columns) -> Matches:
         column
         for column, subject in zip(scores, subjects, strict=True)
         if column.title.has(ABOUT) and subjects.count(subject) > 1
-        if column.is_chance or target.association(column).is_clear
+        if column.is_fractional_probability or target.association(column).is_clear
     )
 
 
@@ -166,7 +166,9 @@ def named_as_truth(target: Target, columns: Columns) -> Matches:
     """p_true and prob_real may instead name a class, if the predicted labels bear that out."""
     for column in columns:
         words = TRUTH.intersection(column.title.words)
-        names_class = target.is_binary and not target.loose_classes.isdisjoint(map(loose, words))
+        names_class = target.is_binary and not target.normalized_classes.isdisjoint(
+            map(normalized, words)
+        )
         if names_class and column.title.is_output and not column.title.has(OUTCOME):
             predicted = target.predicted
             if not predicted or any(len(c.classes) < 2 or c.cut_of(column) for c in predicted):
@@ -179,7 +181,7 @@ def named_as_truth(target: Target, columns: Columns) -> Matches:
 def score_in_words(target: Target, columns: Columns) -> Matches:
     """A plain name with nothing else beside it stays, so that the message can point at the cell."""
     named = [column for column in columns if target.is_named_score(column)]
-    is_alone = not (target.has_output or any(c.is_chance for c in named))
+    is_alone = not (target.has_output or any(c.is_fractional_probability for c in named))
     return (c for c in named if not c.is_numeric and not (is_alone and is_plain_score(c)))
 
 
@@ -206,7 +208,11 @@ def constant_beside_labels(target: Target, columns: Columns) -> Matches:
 def not_a_confidence(target: Target, columns: Columns) -> Matches:
     named = (c for c in columns if target.is_named_score(c) and c.is_numeric)
     is_needed = not target.is_binary and target.predicted
-    return (c for c in named if is_needed and not (c.is_chance or c.title.has(PROBABILITY)))
+    return (
+        c
+        for c in named
+        if is_needed and not (c.is_fractional_probability or c.title.has(PROBABILITY))
+    )
 
 
 @RULES.rule(
@@ -234,7 +240,11 @@ def unrelated_to_the_answers(target: Target, columns: Columns) -> Matches:
 @RULES.rule("denies", "score", "beside a probability, it says how clear the call was", UNUSED)
 def sureness_or_prior(target: Target, columns: Columns) -> Matches:
     named = list(filter(target.is_named_score, columns))
-    chances = [c for c in [*target.scores, *named] if c.is_chance and not c.title.is_only(PRIOR)]
+    chances = [
+        c
+        for c in [*target.scores, *named]
+        if c.is_fractional_probability and not c.title.is_only(PRIOR)
+    ]
     for column in named:
         others = [c for c in chances if c is not column and c.file == column.file]
         if _names_sureness_or_prior(column.title):
@@ -251,7 +261,11 @@ def sureness_or_prior(target: Target, columns: Columns) -> Matches:
 def named_as_score(target: Target, columns: Columns) -> Matches:
     named = [c for c in columns if target.is_named_score(c) and _is_surely_score(target, c)]
     if target.has_per_class:  # only another model's probability can stand beside those
-        return (c for c in named if target.is_binary and c.is_chance and c.title.has(MODEL))
+        return (
+            c
+            for c in named
+            if target.is_binary and c.is_fractional_probability and c.title.has(MODEL)
+        )
     return named
 
 
@@ -264,7 +278,7 @@ def named_like_a_score(target: Target, columns: Columns) -> Matches:
     if target.predicted or target.has_per_class or any(not c.title.stem for c in scores):
         return []
     named = list(filter(target.is_named_score, columns))
-    chances = [column for column in named if column.is_chance]
+    chances = [column for column in named if column.is_fractional_probability]
     if scores:
         return (column for column in chances if not target.association(column).is_absent)
     return chances or [column for column in named if column.is_flag] or named
@@ -275,7 +289,7 @@ def named_like_its_rival(target: Target, columns: Columns) -> Matches:
     scores = target.scores
     if target.has_per_class or not scores:
         return []
-    named = (c for c in columns if c.is_chance and target.is_named_score(c))
+    named = (c for c in columns if c.is_fractional_probability and target.is_named_score(c))
     return (c for c in named if target.tracks_as_well(c, scores) and not is_derived(c, scores))
 
 
@@ -284,9 +298,9 @@ def derived_score(target: Target, columns: Columns) -> Matches:
     kept = target.assignment.chosen("score")
     if target.has_per_class:
         return
-    for column in sorted(columns, key=lambda c: (not c.is_probability, c.is_folded)):
+    for column in sorted(columns, key=lambda c: (not c.is_probability, c.is_max_probability)):
         is_other_model = any(column.file != other.file for other in kept) or column.title.has(MODEL)
-        is_distinct = column.is_probability and (is_other_model or not column.is_folded)
+        is_distinct = column.is_probability and (is_other_model or not column.is_max_probability)
         if is_distinct or not is_derived(column, kept):
             kept.append(column)
         else:
@@ -319,7 +333,7 @@ def _stems_of_later_labels(columns: Columns) -> set[tuple[str, ...]]:
     return {
         later.title.stem
         for later in labels[1:]
-        if len(later.values) >= TELLING_ROWS or "".join(later.title.stem).isdecimal()
+        if len(later.values) >= FEWEST_ROWS_TO_TELL or "".join(later.title.stem).isdecimal()
         if later.title.stem and later.is_runner_up_to(labels[0])
     }
 
@@ -333,7 +347,11 @@ def _stems_of_later_scores(columns: Columns) -> set[tuple[str, ...]]:
 def _acts_as_output(target: Target, column: Column) -> bool:
     """Whether it is named as a score or a prediction, and its values do not belie that."""
     association = target.association(column)
-    if target.is_named_score(column) and column.is_chance and not association.is_absent:
+    if (
+        target.is_named_score(column)
+        and column.is_fractional_probability
+        and not association.is_absent
+    ):
         return True
     is_named = target.is_named_prediction(column) and bool(set(column.title.stem) - ABOUT)
     return is_named and target.fits(column) and association.is_clear
@@ -341,7 +359,7 @@ def _acts_as_output(target: Target, column: Column) -> bool:
 
 def _may_be_recoded_labels(target: Target, column: Column, scores: Columns) -> bool:
     """Whether a "prediction" is neither a score nor free text, and is about this truth."""
-    is_free_text = len(column.classes) > max(TELLING_ROWS, 3 * len(target.classes))
+    is_free_text = len(column.classes) > max(FEWEST_ROWS_TO_TELL, 3 * len(target.classes))
     if target.is_grade(column) or column.title.has(SCORE) or (scores and is_free_text):
         return False
     truth_stem = target.truth.title.stem if target.truth else ()

@@ -120,7 +120,9 @@ def _is_lone_confidence(target: Target, family: Family) -> bool:
     """Whether the only score is a confidence, which needs the only labels even across files."""
     score = family.columns[0]
     is_confidence = (
-        len(family.columns) == 1 and score.is_chance and (score.is_folded or not target.is_binary)
+        len(family.columns) == 1
+        and score.is_fractional_probability
+        and (score.is_max_probability or not target.is_binary)
     )
     return is_confidence and len(target.scores) == len(target.predicted) == 1
 

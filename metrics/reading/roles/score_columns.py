@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...core.arrays import Floats
-from ..table.columns import TELLING_ROWS, Column, matrix, sum_to_one
+from ..table.columns import FEWEST_ROWS_TO_TELL, Column, matrix, sum_to_one
 from ..table.labels import MISSING
 from ..table.names import CONFIDENCE, EITHER_WAY, MODEL, SCORE, TRUTH
 from .association import association
@@ -46,10 +46,10 @@ def other_truths(target: Target, truth: Column, columns: Sequence[Column]) -> li
 
 def is_unrelated(score: Column, labels: Column) -> bool:
     """Whether it is much the same for both predicted labels, as rain_probability would be."""
-    may_be_confidence = score.is_folded or score.title.has(CONFIDENCE)
+    may_be_confidence = score.is_max_probability or score.title.has(CONFIDENCE)
     if may_be_confidence or score.title.has(MODEL) or belong_together(score, labels):
         return False
-    has_enough_cases = score.file == labels.file and len(score.values) >= TELLING_ROWS
+    has_enough_cases = score.file == labels.file and len(score.values) >= FEWEST_ROWS_TO_TELL
     return (
         has_enough_cases
         and len(labels.classes) > 1
@@ -62,7 +62,7 @@ def rates_predictions(score: Column, labels: Column, truth: Column | None) -> bo
     if score.is_categorical and score.is_renaming_of(labels):
         return not is_plain_score(score)
     sides = score.split_by(labels)
-    if sides is None or min(map(len, sides)) < TELLING_ROWS // 2 or truth is None:
+    if sides is None or min(map(len, sides)) < FEWEST_ROWS_TO_TELL // 2 or truth is None:
         return False
     # A confidence of a half or more becomes a probability, or else a question.
     full = 1 if score.is_probability else 100
@@ -112,7 +112,11 @@ def logits_behind(columns: Sequence[Column]) -> list[Column]:
     if not (pair := opposed_logits(columns)):
         return []
     lead = np.tanh((pair[0].numbers - pair[1].numbers) / 2)  # one probability less the other
-    chances = (column.numbers for column in columns if column.is_chance and column.title.is_output)
+    chances = (
+        column.numbers
+        for column in columns
+        if column.is_fractional_probability and column.title.is_output
+    )
     is_there = any(
         np.allclose(abs(lead), abs(2 * p - 1), atol=0.011, equal_nan=True) for p in chances
     )
@@ -129,7 +133,7 @@ def is_ranking(target: Target, scores: Sequence[Column]) -> bool:
     """Whether each row's scores run from the highest down, whichever classes they belong to."""
     first = scores[0]
     rows = matrix(scores) if first.lists is None else first.lists
-    if len(rows) < TELLING_ROWS or rows.shape[1] < 2 or (np.diff(rows) > 0).any():
+    if len(rows) < FEWEST_ROWS_TO_TELL or rows.shape[1] < 2 or (np.diff(rows) > 0).any():
         return False
     # So they also do where the first class always wins, so something else must say it too.
     if any(c.title.text.lower().startswith("top") for c in scores):

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from ...core.memo import Memo
-from ..table.columns import TELLING_ROWS, Column
-from ..table.labels import is_whole, loose
+from ..table.columns import FEWEST_ROWS_TO_TELL, Column
+from ..table.labels import is_whole, normalized
 from ..table.names import MODEL, PREDICTED, Name
 from .assignment import OUTPUTS, RoleAssignment
 from .association import Association, agreement, association
@@ -31,9 +31,9 @@ class Target:
         return len(self.classes if self.truth is None else self.truth.classes) <= 2
 
     @cached_property
-    def loose_classes(self) -> set[str]:
+    def normalized_classes(self) -> set[str]:
         """The classes in the form in which spellings are compared."""
-        return set(map(loose, self.classes))
+        return set(map(normalized, self.classes))
 
     @property
     def scores(self) -> list[Column]:
@@ -102,7 +102,7 @@ class Target:
             return False
         if self.truth is not None and column.shares_classes(self.truth):
             return True
-        return len(column.classes & self.loose_classes) * 2 > len(column.classes)
+        return len(column.classes & self.normalized_classes) * 2 > len(column.classes)
 
     def is_grade(self, column: Column) -> bool:
         """Whether it is an ordinal scale beside a binary truth."""
@@ -111,7 +111,7 @@ class Target:
     def copies_truth(self, column: Column) -> bool:
         if self.truth is None or not column.is_categorical:
             return False
-        is_recoded = len(column.values) >= TELLING_ROWS and column.is_renaming_of(self.truth)
+        is_recoded = len(column.values) >= FEWEST_ROWS_TO_TELL and column.is_renaming_of(self.truth)
         return is_recoded or column.has_same_labels(self.truth)
 
     def association(self, column: Column) -> Association:
@@ -120,7 +120,7 @@ class Target:
             return Association()
         if self.fits(column):
             return agreement(column, self.truth)
-        is_score = column.is_numeric if self.is_binary else column.is_chance
+        is_score = column.is_numeric if self.is_binary else column.is_fractional_probability
         return association(column.numbers, self.truth) if is_score else Association()
 
     def tracks_as_well(self, column: Column, models: Sequence[Column]) -> bool:
@@ -133,10 +133,10 @@ class Target:
     def may_be_confidence(self, column: Column) -> bool:
         """Whether it may be the top class's probability, which is never under 1 / classes."""
         even = 1 / max(len(self.classes), 2)
-        return column.is_chance and float(np.nanmin(column.numbers)) >= 0.99 * even
+        return column.is_fractional_probability and float(np.nanmin(column.numbers)) >= 0.99 * even
 
     def is_named_score(self, column: Column) -> bool:
-        is_model = column.title.has(MODEL) and column.is_chance
+        is_model = column.title.has(MODEL) and column.is_fractional_probability
         return column.title.is_output or self.has_truths_name(column) or is_model
 
     def is_named_prediction(self, column: Column) -> bool:
@@ -146,4 +146,4 @@ class Target:
 
     def fits_as_text(self, column: Column) -> bool:
         """Whether it holds the truth's classes as words, which no feature does by chance."""
-        return not (column.is_numeric or column.is_switch) and self.fits(column)
+        return not (column.is_numeric or column.is_boolean) and self.fits(column)

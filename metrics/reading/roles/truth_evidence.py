@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.messages import Question, quoted
-from ..table.columns import TELLING_ROWS, Column, matrix
+from ..table.columns import FEWEST_ROWS_TO_TELL, Column, matrix
 from ..table.label_columns import members
 from ..table.labels import choose_positive
 from ..table.names import ABOUT, EITHER_WAY, MODEL, OUTCOME, PEOPLE, PREDICTED, SCORE, TRUTH, Name
@@ -56,7 +56,7 @@ def pick_truth_by_file(namesakes: Sequence[Column]) -> Column:
     return next(column for column in namesakes if column.file == file)
 
 
-class Evidence:
+class TruthEvidence:
     """The context of the rules for the truth: the likely outputs, and tests against them."""
 
     def __init__(self, assignment: RoleAssignment) -> None:
@@ -75,7 +75,7 @@ class Evidence:
         if title.stem and title.stem in self.stems and rank in (UNNAMED, HINTED):
             return USUAL if column.is_categorical and not title.is_output else rank
         # "correct" may hold the correct class, and not whether the answer is correct.
-        is_class = title.words == ("correct",) and not column.is_switch
+        is_class = title.words == ("correct",) and not column.is_boolean
         is_class = is_class and any(map(column.shares_classes, self.predicted))
         return max(rank, HINTED) if is_class or self._titles[title.text] > 1 else rank
 
@@ -145,12 +145,12 @@ class Evidence:
         if self.predicted or len(self.scores) != 1 or not column.title.has(EITHER_WAY):
             return False
         score = self.scores[0]
-        return score.is_folded or (score.is_probability and len(column.classes) > 2)
+        return score.is_max_probability or (score.is_probability and len(column.classes) > 2)
 
     def _follows_the_scores(self, column: Column) -> bool:
         if self.is_label_of_confidence(column):
             return True
-        if len(column.values) < TELLING_ROWS and not column.title.has(EITHER_WAY):
+        if len(column.values) < FEWEST_ROWS_TO_TELL and not column.title.has(EITHER_WAY):
             return False
         if any(column.cut_of(score) for score in self._chances[:MOST_ANSWERS]):
             return True
@@ -158,7 +158,7 @@ class Evidence:
 
     @cached_property
     def _chances(self) -> list[Column]:
-        return [c for c in self.scores or self.columns if c.is_chance]
+        return [c for c in self.scores or self.columns if c.is_fractional_probability]
 
     @cached_property
     def _per_class(self) -> list[Floats]:
@@ -171,7 +171,7 @@ class Evidence:
         """Whether some output goes with it: the only evidence for a truth under any other name."""
         models = [other for other in self.alike(column) if other.title.has(MODEL)]
         predictions = self.predicted or self.unnamed_predictions or models
-        is_text = not (column.is_numeric or column.is_switch)
+        is_text = not (column.is_numeric or column.is_boolean)
         if is_text and any(map(column.shares_classes, predictions)):
             return True
         if self.has_score_per_class(column) or self.is_by_people(column):
@@ -191,7 +191,11 @@ class Evidence:
     def beside_the_prediction(self, candidates: Sequence[Column]) -> list[Column]:
         """The candidate that agrees best by far, if next to an output, as tools put the target."""
         predictions = self.predicted or self.unnamed_predictions
-        if len(predictions) != 1 or not candidates or len(predictions[0].values) < TELLING_ROWS:
+        if (
+            len(predictions) != 1
+            or not candidates
+            or len(predictions[0].values) < FEWEST_ROWS_TO_TELL
+        ):
             return []
         prediction = predictions[0]
         best, *rest = sorted(candidates, key=prediction.agreement, reverse=True)
@@ -208,7 +212,7 @@ def _is_enough(result: Association, column: Column) -> bool:
     if len(classes) == 2 and choose_positive(classes, [0, 0], None, None)[1] != "guess":
         # Conventional classes, such as 0 and 1 or fraud and legit, are evidence in themselves.
         return not result.has_enough_cases or (result.z > 2 and result.strength > 0.1)
-    if len(column.values) < TELLING_ROWS:
+    if len(column.values) < FEWEST_ROWS_TO_TELL:
         return result.strength > 0.5
     return result.strength > 0.3 and result.z > 3
 

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from ...core.arrays import Mask
-from ..table.columns import TELLING_ROWS, Column
+from ..table.columns import FEWEST_ROWS_TO_TELL, Column
 from ..table.names import DECISION, EITHER_WAY, MODEL, PREDICTED, SCORE, TRUTH
 from .assignment import OUTPUTS, Columns, Matches, RuleTable
 from .association import separation
@@ -46,8 +46,8 @@ def given_by_the_scores(target: Target, columns: Columns) -> Matches:
     derived = [
         column
         for column in columns
-        if target.fits(column) and len(column.values) >= TELLING_ROWS
-        if column.title.has(DECISION) or not column.is_switch
+        if target.fits(column) and len(column.values) >= FEWEST_ROWS_TO_TELL
+        if column.title.has(DECISION) or not column.is_boolean
         if min(column.labels.sizes()) > 2 and target.association(column).strength > 0
         if any(gives_labels(family, column) for family in target.by_model(target.scores))
     ]
@@ -59,7 +59,7 @@ def label_of_a_confidence(target: Target, columns: Columns) -> Matches:
     scores = target.scores
     if target.predicted or len(scores) != 1 or not scores[0].is_probability:
         return []
-    if target.is_binary and not scores[0].is_folded:
+    if target.is_binary and not scores[0].is_max_probability:
         return []
     alike = [column for column in columns if _may_predict(target, column)]
     return alike if len(alike) == 1 else [c for c in columns if _is_called_label(target, c)][:1]
@@ -72,17 +72,17 @@ def holds_the_classes(target: Target, columns: Columns) -> Matches:
         return []
     alike = list(filter(target.fits, columns))
     models = [c for c in alike if c.title.has(MODEL) or target.is_elsewhere(c)]
-    chances = [column for column in columns if column.is_chance]
+    chances = [column for column in columns if column.is_fractional_probability]
     are_flags_models = _may_flags_be_models(target, columns, alike, models)
 
     def is_prediction(column: Column) -> bool:
         association = target.association(column)
         return (
             target.fits_as_text(column)
-            or (association.is_clear and (are_flags_models or not column.is_switch))
+            or (association.is_clear and (are_flags_models or not column.is_boolean))
             or (len(columns) == 1 and not association.is_absent)
             or target.tracks_as_well(column, models)
-            or (len(column.values) >= TELLING_ROWS and any(map(column.cut_of, chances[:30])))
+            or (len(column.values) >= FEWEST_ROWS_TO_TELL and any(map(column.cut_of, chances[:30])))
         )
 
     return (column for column in alike if column in models or is_prediction(column))
@@ -94,10 +94,14 @@ def gives_the_labels(target: Target, columns: Columns) -> Matches:
         return
     for labels in target.predicted:
         rarest = min(labels.labels.sizes(), default=0)
-        has_enough_cases = len(labels.values) >= TELLING_ROWS and rarest > 2
-        cut = [c for c in columns if c.is_fractional and (c.is_chance or has_enough_cases)]
+        has_enough_cases = len(labels.values) >= FEWEST_ROWS_TO_TELL and rarest > 2
+        cut = [
+            c
+            for c in columns
+            if c.is_fractional and (c.is_fractional_probability or has_enough_cases)
+        ]
         cut = [column for column in cut if labels.cut_of(column)]
-        yield from sorted(cut, key=lambda column: not column.is_chance)[:1]
+        yield from sorted(cut, key=lambda column: not column.is_fractional_probability)[:1]
 
 
 @RULES.rule("gives", "score", "it is higher where the predicted label is right", GUESSED)
@@ -133,8 +137,8 @@ def only_possible_score(target: Target, columns: Columns) -> Matches:
     numeric = [column for column in columns if column.is_numeric]
     if len(numeric) == 1:
         is_unrefuted = len(columns) == 1 and not target.association(numeric[0]).is_absent
-        return numeric if numeric[0].is_chance or is_unrefuted else []
-    chances = [column for column in numeric if column.is_chance]
+        return numeric if numeric[0].is_fractional_probability or is_unrefuted else []
+    chances = [column for column in numeric if column.is_fractional_probability]
     best = max(numeric, key=lambda column: target.association(column).z, default=None)
     return [c for c in chances if chances == [best] and target.association(c).is_clear]
 
@@ -145,9 +149,9 @@ def only_possible_score(target: Target, columns: Columns) -> Matches:
 def among_named_models(target: Target, columns: Columns) -> Matches:
     if not target.has_bare_model_name:
         return []
-    if any(column.is_fractional and not column.is_chance for column in columns):
+    if any(column.is_fractional and not column.is_fractional_probability for column in columns):
         return []
-    return (c for c in columns if c.is_chance and target.association(c).is_clear)
+    return (c for c in columns if c.is_fractional_probability and target.association(c).is_clear)
 
 
 @RULES.rule("withdraws", "predicted", "no predicted labels were wanted")
@@ -182,8 +186,10 @@ def which_score(target: Target, columns: Columns) -> Matches:
         return []
     numeric = [c for c in columns if c.is_numeric and not target.fits(c) and not c.is_flag]
     if any(target.fits(c) and target.association(c).is_clear for c in columns):
-        numeric = [column for column in numeric if column.is_chance]
-    return sorted(numeric, key=lambda c: (not c.is_chance, not target.association(c).is_clear))
+        numeric = [column for column in numeric if column.is_fractional_probability]
+    return sorted(
+        numeric, key=lambda c: (not c.is_fractional_probability, not target.association(c).is_clear)
+    )
 
 
 @RULES.rule(
@@ -200,7 +206,7 @@ def which_labels(target: Target, columns: Columns) -> Matches:
 
 @RULES.rule("denies", "score", "it says what the score says, on another scale")
 def repeats_the_score(target: Target, columns: Columns) -> Matches:
-    fractional = (c for c in columns if c.is_chance or target.is_named_score(c))
+    fractional = (c for c in columns if c.is_fractional_probability or target.is_named_score(c))
     return (c for c in fractional if not c.is_flag and is_derived(c, target.scores))
 
 
@@ -225,7 +231,7 @@ def _may_predict(target: Target, column: Column) -> bool:
     if not target.fits(column):
         return False
     association = target.association(column)
-    return association.is_clear if column.is_switch else not association.is_absent
+    return association.is_clear if column.is_boolean else not association.is_absent
 
 
 def _is_called_label(target: Target, column: Column) -> bool:
@@ -238,7 +244,7 @@ def _may_flags_be_models(target: Target, columns: Columns, alike: Columns, model
     """Whether the table seems to hold only predicted labels. `alike` have the truth's classes."""
     if models and len(alike) == len(columns):
         return True
-    if len(alike) < 2 or any(column.is_chance for column in columns):
+    if len(alike) < 2 or any(column.is_fractional_probability for column in columns):
         return False
     return all(target.association(column).strength > 0.4 for column in alike)
 
@@ -257,13 +263,13 @@ def _could_be_labels(target: Target, column: Column, best: float) -> bool:
     if target.is_named_score(column) or target.fits_as_text(column):
         return True
     association = target.association(column)
-    return association.is_clear and (not column.is_switch or association.strength >= 0.4 * best)
+    return association.is_clear and (not column.is_boolean or association.strength >= 0.4 * best)
 
 
 def _could_be_score(target: Target, column: Column, best: float) -> bool:
     """Whether it could be another model's score, given the `best` strength of those in use."""
     association, is_named = target.association(column), target.is_named_score(column)
-    if column.is_chance:
+    if column.is_fractional_probability:
         is_confidence = not target.scores and target.may_be_confidence(column)
         return is_named or target.has_bare_model_name or association.is_clear or is_confidence
     if is_named and (column.is_numeric or column.lists is not None):

@@ -27,7 +27,7 @@ def to_numpy(values: pa.Array, missing: float = np.nan) -> NDArray[Any]:
 
 def to_mask(flags: pa.Array | pa.ChunkedArray) -> Mask:
     """Arrow booleans as a NumPy mask, in which null is false."""
-    return to_numpy(whole(flags).cast(pa.int8()), 0).astype(np.bool_)
+    return to_numpy(contiguous(flags).cast(pa.int8()), 0).astype(np.bool_)
 
 
 def from_numpy(numbers: NDArray[Any]) -> pa.Array:
@@ -42,7 +42,7 @@ def to_indices(rows: Ints) -> pa.Array:
     return from_numpy(rows.astype(np.int64, copy=False))
 
 
-def whole(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+def contiguous(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     """The values as one contiguous array."""
     if not isinstance(values, pa.ChunkedArray):
         return values

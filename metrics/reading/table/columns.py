@@ -9,15 +9,15 @@ import pyarrow as pa
 from ...core.arrays import Floats, Ints, Mask
 from ...core.messages import InputError, listed, quoted
 from ...core.option_names import option
-from .buffers import whole
+from .buffers import contiguous
 from .grid import Grid
 from .label_columns import encode_parts
-from .labels import MISSING, MISSING_WORDS, Labels, loose
+from .labels import MISSING, MISSING_WORDS, Labels, normalized
 from .names import ID, MAYBE_ID, Name
 from .numerals import sniff_lists, sniff_numbers
 
 # With fewer rows than this, a pattern in the values may well be chance.
-TELLING_ROWS = 20
+FEWEST_ROWS_TO_TELL = 20
 MOST_GROUP_IDS = 8
 
 
@@ -64,7 +64,7 @@ class Column:
         return len(self._known) > 0 and bool(np.abs(self._known - 0.5).max() <= 0.5 + 1e-6)
 
     @property
-    def is_chance(self) -> bool:
+    def is_fractional_probability(self) -> bool:
         """Whether its numbers are from 0 to 1, and not only those two."""
         return self.is_probability and self.is_fractional
 
@@ -74,7 +74,7 @@ class Column:
         return self.is_probability and not self.is_fractional
 
     @property
-    def is_switch(self) -> bool:
+    def is_boolean(self) -> bool:
         """Whether it holds only yes and no, which two columns may well share by chance."""
         return self.is_categorical and self.classes <= {"0", "1", "no", "yes", "n", "y"}
 
@@ -82,11 +82,11 @@ class Column:
     def share_switched_on(self) -> float:
         """The share of rows that say 1 or yes."""
         sizes = zip(self.labels.names, self.labels.sizes(), strict=True)
-        switched_on = sum(size for name, size in sizes if loose(name) in ("1", "yes", "y"))
+        switched_on = sum(size for name, size in sizes if normalized(name) in ("1", "yes", "y"))
         return switched_on / len(self.values)
 
     @property
-    def is_folded(self) -> bool:
+    def is_max_probability(self) -> bool:
         """Whether it lies from 0.5 to 1, as the larger of two probabilities does."""
         return self.is_probability and bool(self._known.min() >= 0.5)
 
@@ -103,13 +103,13 @@ class Column:
 
     @cached_property
     def classes(self) -> frozenset[str]:
-        """Its distinct labels, normalised by `loose`, without a stray NA, unit or footer."""
+        """Its distinct labels, normalised by `normalized`, without a stray NA, unit or footer."""
         sizes = dict(zip(self.labels.names, self.labels.sizes(), strict=True))
-        names = {loose(name) for name in sizes}
-        usual = {loose(name) for name, size in sizes.items() if size > 1}
+        names = {normalized(name) for name in sizes}
+        usual = {normalized(name) for name, size in sizes.items() if size > 1}
         if len(names - MISSING_WORDS) == 2:
             return frozenset(names - MISSING_WORDS)
-        is_stray = len(usual) == 2 and len(names) == 3 and len(self.values) >= TELLING_ROWS
+        is_stray = len(usual) == 2 and len(names) == 3 and len(self.values) >= FEWEST_ROWS_TO_TELL
         return frozenset(usual if is_stray else names)
 
     @cached_property
@@ -135,14 +135,16 @@ class Column:
         if title.says_id:
             return len(self.labels.names) > min(MOST_GROUP_IDS, max(rows // 4, 1))
         is_hinted = title.is_placeholder or not title.words or title.has(ID | MAYBE_ID)
-        is_telling = rows >= TELLING_ROWS or (rows > 2 and (is_hinted or not self.is_numeric))
+        is_telling = rows >= FEWEST_ROWS_TO_TELL or (
+            rows > 2 and (is_hinted or not self.is_numeric)
+        )
         return self.is_unique and is_telling
 
     @property
     def is_prose(self) -> bool:
         """Whether it holds phrases that seldom recur."""
         names = () if self.is_numeric else self.labels.names
-        is_varied = 2 * len(names) > len(self.values) >= TELLING_ROWS
+        is_varied = 2 * len(names) > len(self.values) >= FEWEST_ROWS_TO_TELL
         return is_varied and 2 * sum(" " in name for name in names) > len(names)
 
     def shares_classes(self, other: "Column") -> bool:
@@ -157,7 +159,9 @@ class Column:
     @cached_property
     def _label_hashes(self) -> Ints:
         """A number for each row, equal in any two columns where the labels are."""
-        return np.array([*map(hash, map(loose, self.labels.names)), hash("")])[self.labels.codes]
+        return np.array([*map(hash, map(normalized, self.labels.names)), hash("")])[
+            self.labels.codes
+        ]
 
     def matches(self, other: "Column") -> Mask:
         """The rows in which the two columns hold the same label."""
@@ -195,7 +199,7 @@ class Column:
     def marks_agreement(self, first: "Column", second: "Column") -> bool:
         """Whether it says in each row if the two hold the same label."""
         same = first.matches(second)
-        is_telling = len(same) >= TELLING_ROWS and 0 < same.sum() < len(same)
+        is_telling = len(same) >= FEWEST_ROWS_TO_TELL and 0 < same.sum() < len(same)
         return bool(is_telling) and self.is_renaming_of_codes(same.astype(np.int8))
 
     def split_by(self, labels: "Column") -> list[Floats] | None:
@@ -222,7 +226,7 @@ def profile(grid: Grid) -> list[Column]:
     def build() -> list[Column]:
         sample = grid.sample()
         return [
-            Column(name, *grid.origin(name), whole(values))
+            Column(name, *grid.origin(name), contiguous(values))
             for name, values in zip(grid.columns, sample.columns, strict=True)
         ]
 
@@ -237,7 +241,7 @@ def find_columns(columns: Sequence[Column], wanted: str, role: str) -> list[Colu
     """
 
     def plain(text: str) -> str:
-        return loose(" ".join(text.split()))
+        return normalized(" ".join(text.split()))
 
     def only_of_file() -> list[Column]:
         candidates = [c for c in columns if c.file == wanted and not c.is_id]

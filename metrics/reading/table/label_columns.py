@@ -15,7 +15,7 @@ from ...core.option_names import option
 from ...core.predictions import MAX_CLASSES
 from .buffers import to_numpy
 from .grid import Grid, Progress, no_progress
-from .labels import MISSING, Labels, class_name, is_number, loose, natural_order
+from .labels import MISSING, Labels, class_name, is_number, natural_order, normalized
 
 # Several spellings may stand for one class.
 MOST_SPELLINGS = 4 * MAX_CLASSES
@@ -113,7 +113,7 @@ def listed_labels(cells: Sequence[str]) -> tuple[str, ...]:
     # So is a cell whose parts vary in number and come in far more combinations than they are.
     is_list |= len(sets) > 4 * len(uses) and len(set(map(len, sets))) > 2
     mixed = [label for label in uses if uses[label] > 1 and (is_list or {label} in sets)]
-    spellings = {loose(label): label for label, _ in reversed(uses.most_common())}
+    spellings = {normalized(label): label for label, _ in reversed(uses.most_common())}
     return tuple(natural_order(spellings.values())) if len(mixed) > 1 else ()
 
 
@@ -126,7 +126,7 @@ def with_label(grid: Grid, cells: Labels, label: str) -> Labels:
     """Binary labels that say whether each row lists `label`. An empty cell lists none."""
     listing = grid.remember("listing", cells.column, lambda: _cells_by_label(cells))
     lookup = np.zeros(len(cells.names) + 1, np.int8)
-    lookup[listing.get(loose(label), [])] = 1
+    lookup[listing.get(normalized(label), [])] = 1
     return Labels(cells.column, lookup[cells.codes], classes_for(label))
 
 
@@ -175,4 +175,4 @@ def _cells_by_label(cells: Labels) -> dict[str, list[int]]:
 
 
 def _loose_members(cell: str) -> frozenset[str]:
-    return frozenset(map(loose, members(cell)))
+    return frozenset(map(normalized, members(cell)))

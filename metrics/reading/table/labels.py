@@ -148,7 +148,7 @@ def is_whole(name: str) -> bool:
     return is_number(name) and name.removeprefix("-").isdecimal()
 
 
-def loose(name: str) -> str:
+def normalized(name: str) -> str:
     """A label without its case and Unicode variants, for comparing spellings of one class."""
     folded = unicodedata.normalize("NFKC", name).casefold().removesuffix(".") or name
     return _BOOLEANS.get(folded, folded)
@@ -186,14 +186,15 @@ def choose_positive(
     if named_by_score is not None:
         return Positive(named_by_score, "certain")
     for negative, positive in (classes, classes[::-1]):
-        if _is_conventional(loose(negative), loose(positive)):
+        if _is_conventional(normalized(negative), normalized(positive)):
             return Positive(positive, "certain")
     for negative, positive in (classes, classes[::-1]):
         if any(
-            loose(negative) in a.split() and loose(positive) in b.split() for a, b in _DOMAIN_PAIRS
+            normalized(negative) in a.split() and normalized(positive) in b.split()
+            for a, b in _DOMAIN_PAIRS
         ):
             return Positive(positive, "custom")
-    usual = [name for name in classes if loose(name) in ("1", "yes", "positive")]
+    usual = [name for name in classes if normalized(name) in ("1", "yes", "positive")]
     rarer = classes[0] if sizes[0] < sizes[1] else classes[1]
     return Positive(usual[0] if usual else rarer, "guess")
 
@@ -203,7 +204,7 @@ def find_class(wanted: object, classes: Sequence[str]) -> str:
     name = class_name(wanted)
     if name in classes:
         return name
-    alike = [known for known in classes if loose(known) == loose(name)]
+    alike = [known for known in classes if normalized(known) == normalized(name)]
     if len(alike) != 1:
         raise InputError(
             f"There is no class {quoted(wanted)}. Choose {listed(classes, 'or')} with "
@@ -214,7 +215,7 @@ def find_class(wanted: object, classes: Sequence[str]) -> str:
 
 def other_class(only: str, wanted: str | None) -> str:
     """A name for the second class, where the rows hold just one."""
-    if wanted is not None and loose(class_name(wanted)) != loose(only):
+    if wanted is not None and normalized(class_name(wanted)) != normalized(only):
         return class_name(wanted)
     for negative, positive in _OPPOSITES:
         if only.lower() in (negative.lower(), positive.lower()):
@@ -257,7 +258,7 @@ def _mentions(column: str, words: list[str], name: str) -> bool:
     """Whether the words of a column's name hold this class, and do not negate it."""
     wanted = _words(name)
     # A digit or a letter turns up in names by chance, so it needs a plain context.
-    is_digit = loose(name).lstrip("-").isdigit()  # True and False also go by 1 and 0
+    is_digit = normalized(name).lstrip("-").isdigit()  # True and False also go by 1 and 0
     is_spelled = name.isalpha() and name.lower() in column.lower()
     is_short = len(name) < 3 or (is_digit and not is_spelled)
     for start in range(len(words) - len(wanted) + 1 if wanted else 0):
@@ -271,7 +272,7 @@ def _mentions(column: str, words: list[str], name: str) -> bool:
 
 def _words(text: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
-    return [loose(word) for word in re.findall(r"[^\W\d_]+|(?<![^\W_])-?\d+|\d+", spaced)]
+    return [normalized(word) for word in re.findall(r"[^\W\d_]+|(?<![^\W_])-?\d+|\d+", spaced)]
 
 
 def _is_conventional(negative: str, positive: str) -> bool:
@@ -285,4 +286,4 @@ def _is_conventional(negative: str, positive: str) -> bool:
     if len(words[0]) == len(words[1]) > 1:
         differing = [pair for pair in zip(*words, strict=True) if pair[0] != pair[1]]
         return len(differing) == 1 and differing[0] in _OPPOSITES
-    return any((negative, positive) == (loose(a), loose(b)) for a, b in _OPPOSITES)
+    return any((negative, positive) == (normalized(a), normalized(b)) for a, b in _OPPOSITES)

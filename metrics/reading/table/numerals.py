@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ...core.arrays import Floats, Mask, parallel_map
 from ...core.messages import InputError, Question, quoted
 from ..options import Decimal
-from .buffers import to_mask, to_numpy, whole
+from .buffers import contiguous, to_mask, to_numpy
 from .grid import Grid, Progress, Where, no_progress, row_by_position
 from .labels import MISSING_WORDS
 
@@ -51,7 +51,7 @@ def parse_numbers(
     values: pa.Array | pa.ChunkedArray, column: str, where: Where, decimal: Decimal | None
 ) -> Floats:
     """A column as floats, however they are written. Raises at a cell that is no number."""
-    values = whole(values)
+    values = contiguous(values)
     if (plain := _cast(values, decimal)) is not None:
         return plain
     if pa.types.is_integer(values.type):
@@ -87,12 +87,12 @@ def decimal_of(values: pa.ChunkedArray, column: str, where: Where) -> Decimal:
     """The mark by which `parse_numbers` reads this column when it is told none."""
     if not is_text(values.type) or not pc.any(pc.match_substring(values, ",")).as_py():
         return "point"
-    return _decimal_mark(_tidied(whole(values)), column, where)
+    return _decimal_mark(_tidied(contiguous(values)), column, where)
 
 
 def parse_lists(values: pa.Array | pa.ChunkedArray, column: str, where: Where) -> Floats:
     """A row of numbers from each cell: [0.1, 0.9], NumPy's [0.1 0.9], or a list type."""
-    lists = whole(values)
+    lists = contiguous(values)
     if is_text(lists.type):
         inner = pc.replace_substring_regex(lists, f"{_LIST_START}|{_LIST_END}", "")
         is_filled = pc.match_substring_regex(inner, r"\d")
