@@ -46,7 +46,7 @@ class PairedTest(NamedTuple):
 
     value: float
     bounds: IntervalAt
-    z: float  # at which the bounds half_width 0
+    z: float  # at which the bounds reach 0
     scale: float = 0.0  # see `comparison.Difference`
     freedom: float | None = None  # where z is read as Student's t
 
@@ -65,7 +65,11 @@ def influence_tests(
         test = of_distributions(first, second, products[np.ix_([i, j], [i, j])])
         is_rough = predictions.is_binary and not (first.is_normal and second.is_normal)
         scale = abs(best - (first.value + second.value) / 2)
-        tests[a, b] = test._replace(scale=scale, freedom=_freedom(predictions, is_rough))
+        freedom = _freedom(predictions, is_rough)
+        if predictions.sampling.has_uneven_weights:
+            own = _satterthwaite(influences[i], influences[j], predictions.sampling.repeats)
+            freedom = min(freedom or own, own)
+        tests[a, b] = test._replace(scale=scale, freedom=freedom)
     return tests
 
 
@@ -113,6 +117,10 @@ def error_tests(
     for (a, b), (only_a, only_b) in disagreements.items():
         size_ratio = _size_ratio_in_dispute(predictions, answers[a], answers[b])
         test = of_errors(only_a * size_ratio, only_b * size_ratio, cases * size_ratio)
+        if predictions.sampling.has_uneven_weights:  # one side's cases may be few and heavy
+            changes = _changes_in_error(predictions, answers[a], answers[b])
+            one_more = predictions.unseen_weights.max() / cases
+            test = min(test, of_losses(changes, predictions.sampling, one_more), key=lambda t: t.z)
         tests[a, b] = test._replace(scale=(wrong[a] + wrong[b]) / 2 / cases)
     return tests
 
@@ -228,12 +236,16 @@ def _inverted(difference: float, bounds: IntervalAt) -> PairedTest:
     )
 
 
+def _changes_in_error(predictions: Predictions, first: Ints, second: Ints) -> Floats:
+    return np.asarray(1.0 * (first == predictions.truth) - (second == predictions.truth))
+
+
 def _size_ratio_in_dispute(predictions: Predictions, first: Ints, second: Ints) -> float:
     """The effective sample size per case, for the difference in errors."""
-    sampling, truth = predictions.sampling, predictions.truth
+    sampling = predictions.sampling
     if sampling.is_plain:
         return 1
-    changes = 1.0 * (first == truth) - (second == truth)
+    changes = _changes_in_error(predictions, first, second)
     changes -= total(changes, sampling.mass) / predictions.total
     together = total(sampling.by_unit(changes) ** 2, sampling.repeats)
     units = _units(predictions)
@@ -259,6 +271,17 @@ def _freedom(predictions: Predictions, is_rough: bool = False) -> float | None:
         return None
     units = min([_units(predictions), *(predictions.class_units if predictions.is_binary else [])])
     return units * predictions.sampling.evenness - 1
+
+
+def _satterthwaite(first: Floats, second: Floats, repeats: Amounts | None) -> float:
+    """The degrees of freedom of a difference's variance, which a few heavy units may dominate."""
+
+    def moments(part: slice) -> list[float]:
+        squares = (first[part] - second[part]) ** 2
+        return [total(power, take(repeats, part)) for power in (squares, squares**2)]
+
+    variance, fourth = sum_chunks(moments, len(first)).tolist()
+    return float(2 * variance**2 / fourth) if fourth else math.inf
 
 
 def _products(columns: Sequence[np.ndarray], mass: Amounts | None) -> Floats:

@@ -56,6 +56,10 @@ class Sampling:
         return self.subject is not None and self.subjects < FEWEST_SUBJECTS
 
     @cached_property
+    def has_uneven_weights(self) -> bool:
+        return self.weight is not None and bool((self.weight != self.weight[:1]).any())
+
+    @cached_property
     def mass(self) -> Amounts | None:
         """The cases that each row stands for. None: one."""
         if self.count is None or self.weight is None:

@@ -97,7 +97,7 @@ def test_both_handles_drag_type_and_survive(app, visit, tmp_path, rows):
 def test_decide_finds_a_band_and_puts_it_in_force(app):
     page = app("decide?data=breast-cancer")
     page.get_by_text("Least review").click()
-    use = page.get_by_role("button", name="Use").filter(has_text=" and ")
+    use = page.get_by_role("button", name="Use").filter(has_text=" and ").first
     _, low, _, high, *_ = use.inner_text().split()
     use.click()
     expect(page.get_by_text("are in use on every page")).to_be_visible()

@@ -136,7 +136,7 @@ class Walk:
 
     def step(self):
         steps = self.possible_steps()
-        (act,) = self.random.read_options(list(steps), list(steps.values()))
+        (act,) = self.random.choices(list(steps), list(steps.values()))
         print(f"{self.at}, {self.data}: {act.__name__}")  # pytest shows the way to a failure
         act()
         self.note_place()
