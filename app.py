@@ -11,7 +11,7 @@ PAGES = Path(__file__).with_name("pages")
 
 
 def main() -> None:
-    frame.dress()
+    frame.set_style()
     page = st.navigation(
         [
             st.Page(PAGES / "start.py", title="Open", default=True),

@@ -26,6 +26,7 @@ NO_SCORES = (
 
 
 def act(tab: Tab, analysis: Analysis) -> None:
+    """The buttons that put the advice in force, and download the decisions."""
     choice = analysis.choice
     offered = dict.fromkeys(_cuts(*each) for each in (choice.thresholds, choice.safe_thresholds))
     in_force = _cuts(analysis.clear_below, analysis.threshold or 0.0)

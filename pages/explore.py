@@ -45,7 +45,7 @@ def many_classes(tab: Tab, analysis: Analysis) -> None:
 
 
 def name_the_group(tab: Tab, whole: Analysis) -> None:
-    """A threshold can be tried on a group without moving that of all rows."""
+    """Say which group is open, and offer to leave it."""
     part = whole.in_group
     if part.group is None:
         return

@@ -169,7 +169,7 @@ class Analysis:
 
     @property
     def set_threshold(self) -> float | None:
-        """The one that the user set. With many classes it is on the confidence in the answer."""
+        """The threshold that the user set. With many classes, it is on the confidence."""
         return self.request.threshold.get(*self.scope.lookup)
 
     @cached_property
@@ -204,6 +204,7 @@ class Analysis:
 
     @property
     def triage(self) -> ReviewBand | None:
+        """The counts in the review band that is in force, if there is one."""
         low, high = self.clear_below, self.threshold
         return None if low is None or high is None else self._triage_at(low, high)
 
@@ -272,14 +273,14 @@ class Analysis:
     # The rows behind the counts
 
     def rows_in_cell(self, actual: Sequence[int], answered: Sequence[int]) -> Ints:
-        """With a review band, the answers are its three outcomes."""
+        """The rows behind cells of the confusion matrix. A review band has three answers."""
         low, high = self.clear_below, self.threshold
         if low is None or high is None:
             return rows_in_cell(self.predictions, predicted(self.model, high), actual, answered)
         return rows_in_cell(self.predictions, bands(self.model, low, high), actual, answered)
 
     def worst_first(self, rows: Ints, most: int | None = None) -> Ints:
-        """Their positions in the table, the most confidently wrong first."""
+        """These rows' positions in the table, the most confidently wrong first."""
         ordered = most_wrong_first(self.predictions, self.model, rows, most)
         return self.predictions.positions(ordered)
 
@@ -329,20 +330,20 @@ class Analysis:
 
     @property
     def best_f1(self) -> float | None:
-        """In an open group, that group's; otherwise where thresholds are chosen."""
+        """The threshold with the best F1: in an open group, or else in the tuning rows."""
         rows = self if self.group else self.tuning
         return rows.remember("best F1", None, lambda: best_f1(rows.predictions.sweep(rows.model)))
 
     @property
     def is_safe_in_force(self) -> bool:
-        """Whether the safe thresholds are, in place of the chosen ones."""
+        """Whether the safe thresholds are in force, in place of the chosen ones."""
         choice, low = self.choice, self.clear_below if self.choice.lower else None
         in_force = self.threshold if low is None else low, self.threshold
         return in_force == choice.safe_thresholds != choice.thresholds
 
     @property
     def advice(self) -> Outcome:
-        """The safe threshold once that is in force; otherwise the chosen one."""
+        """The outcome at the safe threshold if that is in force, or else at the chosen one."""
         return (self.is_safe_in_force and self.choice.safe) or self.choice.chosen
 
     @property
@@ -354,7 +355,7 @@ class Analysis:
 
     @property
     def goal_curve(self) -> GoalCurve:
-        """On the rows that the choice was made on."""
+        """The objective at every threshold, on the rows that the choice was made on."""
         choice, rows = self.choice, self.tuning
         return self.remember(
             "goal curve",
@@ -364,7 +365,7 @@ class Analysis:
 
     @property
     def present(self) -> Outcome | None:
-        """What the advice would replace."""
+        """The outcome at the threshold that the advice would replace."""
         at = default_threshold(self.predictions, self.model) if self._is_chosen else self.threshold
         return None if at is None else self.outcome_at(at)
 
@@ -388,7 +389,7 @@ class Analysis:
 
     @property
     def group_columns(self) -> tuple[str, ...]:
-        """Those asked for, or else the likeliest."""
+        """The columns to group by: those asked for, or else the likeliest one."""
         if self.request.by:
             return self.request.by
         likely = self.dataset.predictions.remember(

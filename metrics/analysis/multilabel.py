@@ -122,7 +122,7 @@ class MultilabelAnalysis:
 
     @cached_property
     def advised(self) -> "MultilabelAnalysis":
-        """With the goal's choice in force for every label that can meet it."""
+        """This analysis with the goal's choice in force for each label that can meet it."""
         request = self.request
         for label, each in self.labels.items():
             if label not in self.unmet:
@@ -166,7 +166,7 @@ class MultilabelAnalysis:
 
     @property
     def notes(self) -> list[Note]:
-        """What holds for all labels is said once, and any other kind of note once for its first."""
+        """The labels' notes. Each kind is given once, for the first label that has it."""
         by_code: dict[str, dict[str, Note]] = defaultdict(dict)
         for label, each in self.labels.items():
             for note in (*each.predictions.notes, *each.result.notes):

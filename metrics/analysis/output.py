@@ -26,7 +26,7 @@ _DEVICES = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 
 
 def check_places(places: Mapping[str, Place], files: Sequence[Place], using: Place | None) -> None:
-    """By option."""
+    """Refuse an output path, keyed by its option, that would overwrite data or another."""
     report = places.get("output")
     for other in filter(None, (places.get("save"), using)):
         if report and (_real(Path(report)) == _real(Path(other)) or _overwrites(report, other)):
@@ -48,7 +48,7 @@ def elsewhere(name: str) -> str:
 
 
 def identity(name: Place, dash: IO[Any] | None) -> os.stat_result | None:
-    """Of the file that a name leads to, if there is one. `-` leads to the stream `dash`."""
+    """The status of the file that a name leads to, if any. `-` leads to the stream `dash`."""
     with suppress(OSError):
         if name != DASH:
             return Path(name).stat()
@@ -71,7 +71,7 @@ def _overwrites(output: Place, file: Place) -> bool:
 
 
 def _joins_folder(output: Path, folder: Path) -> bool:
-    """A link counts both where it stands and where it leads."""
+    """Whether the output would become part of a folder of data, even through a link."""
     places = _real(output.parent) / output.name, _real(output)
     return folder.is_dir() and any(is_data_in(_real(folder), place) for place in places)
 
@@ -81,7 +81,7 @@ def _real(path: Path) -> Path:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Follows a symlink and keeps the mode. A device or a pipe is written directly.
+    """Replace a file whole, following a symlink. A device or a pipe is written directly.
 
     Raises `OSError`, with the previous file as it was.
     """

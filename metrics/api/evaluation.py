@@ -63,7 +63,7 @@ class Explorer(NamedTuple):
 
 
 class Evaluation(Shown, CoreEvaluation):
-    """It keeps its data for `curve`, `show`, `save` and `save_html`. A pickle does not."""
+    """All the results. It keeps its data for `curve`, `show` and saving; a pickle does not."""
 
     __slots__ = ("_caller", "_sampled_scores")
     _sampled_scores: list[bytes]
@@ -180,7 +180,7 @@ def _of_one_label(analysis: AnyAnalysis, call: str) -> Analysis:
 def metrics_frame(
     names: Sequence[str], results: Iterable[tuple[Sequence[object], Mapping[str, Estimate]]]
 ) -> "pd.DataFrame":
-    """Each result is its values for `names`, and its metrics."""
+    """A row for each metric of each result: a pair of its values for `names` and its metrics."""
     import pandas as pd
 
     rows = [

@@ -62,7 +62,7 @@ class Listing(list[Item], Generic[Item]):
 
 
 def _summary(result: object, noun: str = "") -> str | None:
-    """With None, a notebook falls back on the `repr`."""
+    """A result as HTML for a notebook, or None to fall back on its `repr`."""
     from ..views import notebook
     from ..views.notebook import as_html
 
@@ -185,7 +185,7 @@ def findings(
 
 
 class Checked(Shown, CheckResult):
-    """True only if it passed."""
+    """The result of `check`. It is true only if the check passed."""
 
     text: str
     notes: tuple[Note, ...]

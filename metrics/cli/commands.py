@@ -124,7 +124,7 @@ def serve(files: tuple[str, ...], port: int | None, **options: Any) -> None:
 
 
 def _lasting(file: str) -> str:
-    """The page may open its files again, and would wait for ever on a pipe."""
+    """A file's absolute path. A stream is refused, since the page may open it again."""
     path = Path(file)
     if file == DASH or not (path.is_file() or path.is_dir()):
         raise InputError(

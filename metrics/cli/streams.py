@@ -36,7 +36,7 @@ class Failure(click.ClickException):
 
 
 class PlainFailures(click.Group):
-    """Its commands fail with one line and exit code 2. Click ends a broken pipe quietly."""
+    """A group whose commands fail with one line and exit code 2."""
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -61,7 +61,7 @@ class PlainFailures(click.Group):
 
 
 def _flush_or_discard(stream: TextIO) -> None:
-    """Python would try again as it exits, complain, and change the exit code to 120."""
+    """Flush now, or Python would try again as it exits and change the exit code to 120."""
     try:
         stream.flush()
     except OSError:
@@ -79,7 +79,7 @@ def writing_to(place: str, remedy: str) -> Iterator[None]:
 
 
 def send(content: bytes) -> None:
-    """To standard output."""
+    """Write to standard output."""
     with writing_to("to standard output", "Send it somewhere else."):
         stream, rest = _stdout().buffer, memoryview(content)
         while rest:  # under PYTHONUNBUFFERED, a write that fills the disk only falls short
@@ -88,18 +88,18 @@ def send(content: bytes) -> None:
 
 
 def say(line: str) -> None:
-    """A console that lacks a character shows a question mark for it."""
+    """Print text. A console that lacks a character shows a question mark for it."""
     send(f"{line}\n".encode(_stdout().encoding, "replace"))
 
 
 def say_json(data: object) -> None:
-    """As one line, which is never held whole."""
+    """Print JSON as one line, which is never held whole in memory."""
     for piece in codecs.iterencode(chain(_json_pieces(data, JSON_DEPTH), "\n"), _stdout().encoding):
         send(piece)
 
 
 def _json_pieces(data: object, depth: int) -> Iterator[str]:
-    """`JSONEncoder.iterencode` gives each number as a piece, and is ten times as slow."""
+    """JSON in large pieces. `JSONEncoder.iterencode` is ten times as slow."""
     if depth and data and isinstance(data, dict):
         for at, (key, value) in enumerate(data.items()):
             yield f"{', ' if at else '{'}{json.dumps(key)}: "
@@ -159,7 +159,7 @@ def _stdin() -> Source:
 
 
 def is_stdout(output: str) -> bool:
-    """Under any of its names, such as /dev/stdout. The null device has room for everything."""
+    """Whether this is standard output under any name, such as /dev/stdout, but not null."""
     is_open = are_same(identity(output, sys.stdout), identity(DASH, sys.stdout))
     return output == DASH or (is_open and output != os.devnull)
 
@@ -167,7 +167,7 @@ def is_stdout(output: str) -> bool:
 def check_destinations(
     places: Mapping[str, str | None], files: Sequence[str], using: str | None, *, as_json: bool
 ) -> None:
-    """By option. Before the read, which may be long, and which a pipe allows only once."""
+    """Refuse bad output paths before the read, which may be long or possible only once."""
     given = {name: place for name, place in places.items() if place is not None}
     printed = [name for name, place in given.items() if is_stdout(place)]
     if len(printed) + as_json > 1:

@@ -119,7 +119,7 @@ class Dataset(_ReadFiles):
         )
 
     def of_part(self, name: str | None) -> "Dataset":
-        """With another part of the split in place of the one reported on. None pools them all."""
+        """The dataset for another part of the split or, with None, for all parts pooled."""
         if name == self.design.reported_on:
             return self
         return replace(self, predictions=self.study.part(name))
@@ -309,7 +309,7 @@ def _common_name(names: Sequence[str]) -> str:
 
 @contextmanager
 def naming(label: str | None) -> Iterator[None]:
-    """A fault says which label it is in. The answer to a question holds for them all."""
+    """Make an error from within say which label it is in. A question holds for them all."""
     try:
         yield
     except InputError as error:
@@ -321,6 +321,7 @@ def naming(label: str | None) -> Iterator[None]:
 def dataset_of(
     table: ParsedFiles, read_options: ReadOptions, layout: Layout, extracted: Extracted
 ) -> Dataset:
+    """The dataset of what was extracted, with every guess recorded in its `roles`."""
     predictions, study, grid, stack, model_sources, _ = extracted
     roles = replace(
         _settled(read_options, layout),
@@ -357,7 +358,7 @@ def dataset_of(
 def guess_roles(
     table: ParsedFiles, read_options: ReadOptions
 ) -> tuple[ReadOptions, Sequence[Reason]]:
-    """The roles that can be told, and why. Never raises: it feeds the picker."""
+    """The roles that can be told, and why, for the form under a question. Never raises."""
     with suppress(InputError):
         layout = find_layout(table.grid_to_show(read_options), read_options)
         roles = _settled(read_options, layout)

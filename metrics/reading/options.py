@@ -50,12 +50,12 @@ class ReadOptions:
 
     @property
     def stated_classes(self) -> tuple[str, ...]:
-        """`classes` is one list with commas, or an entry for each."""
+        """The names in `classes`, given as one list with commas or as an entry for each."""
         names = self.classes or ()
         return tuple(names[0].split(",")) if len(names) == 1 else names
 
     def answered(self, option: str, answer: str | None) -> "ReadOptions":
-        """These choices with one of a `Question`'s answers, or one of `Dataset.alternatives`."""
+        """These options with an answer to a `Question`, or one of `Dataset.alternatives`."""
         settled: dict[str, Any] = {option: (answer,) if option in REPEATABLE else answer}
         if option == "sheet":  # another table, to which no earlier choice applies
             return ReadOptions(**settled, encoding=self.encoding)

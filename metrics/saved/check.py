@@ -50,7 +50,7 @@ def checked(
 
 
 def check_of(analysis: AnyAnalysis) -> tuple[AnySaved, CheckResult | InputError] | None:
-    """Where a saved analysis has met other data: the check at the saved settings, or why not."""
+    """The check at the saved settings, or why there is none. None on the saved data itself."""
     request, table = analysis.request, analysis.dataset.table
 
     def judge() -> tuple[AnySaved, CheckResult | InputError]:
@@ -99,7 +99,7 @@ def _check_one(
 
 
 def _without_other_models(saved: Saved, analysis: Analysis) -> Analysis:
-    """Models are judged on the rows that they share, but another's gaps are not this one's."""
+    """The saved model's analysis alone, so that another's gaps do not count as its own."""
     rows, source, reading = analysis.predictions, source_of(analysis), analysis.request.reading
     was_whole = (saved.reference.completeness.get("share_scored", Estimate(1)).value or 0) > 0.95
     is_needed = len(rows.models) > 1 and rows.rows_left_out and was_whole
@@ -118,7 +118,7 @@ def _without_other_models(saved: Saved, analysis: Analysis) -> Analysis:
 
 
 def _part_doubts(reference: Reference, new: Reference, analysis: Analysis) -> list[Doubt]:
-    """Another part of a split may have stood in for the one that should be judged."""
+    """Signs that another part of a split has stood in for the one that should be judged."""
     split = analysis.dataset.study.split
     if split is None:
         return []

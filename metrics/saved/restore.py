@@ -151,7 +151,7 @@ def _as_decided(
 
 
 def _is_guessed(saved: Saved) -> bool:
-    """The columns of unnamed arrays are guessed in a file; any others must be the saved ones."""
+    """Whether the outputs' columns must be guessed, as they were saved from unnamed arrays."""
     return not (saved.request.reading.score or saved.request.reading.predicted)
 
 
@@ -204,7 +204,7 @@ def _other_model(wanted: str, names: Iterable[str]) -> InputError:
 
 
 def _read_alike(saved: Saved, analysis: Analysis) -> Analysis:
-    """What a score is gets told from its values, and new values may suggest something else."""
+    """The analysis with the scores transformed as they were when saved, whatever they suggest."""
     steps, request = saved.decision.steps, analysis.request
     kinds: list[ScoreKind] = ["confidence" if "confidence" in steps else "positive", "logits"]
     for kind in kinds:

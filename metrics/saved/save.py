@@ -25,7 +25,7 @@ from .schema import DataFile, Decision, PageState
 
 
 def saved_from(analysis: AnyAnalysis, page: PageState = PageState()) -> AnySaved:  # noqa: B008
-    """With every guess settled, and any thresholds that the goal chose set explicitly."""
+    """The analysis to save: every guess is settled, and the goal's thresholds are set."""
     dataset, request = analysis.dataset, analysis.request
     if request.follows_goal and request.goal:
         for part in [analysis] if isinstance(analysis, Analysis) else analysis.labels.values():

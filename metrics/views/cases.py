@@ -25,7 +25,7 @@ _MAY_START_FORMULA = np.array([not bytes([byte]).isalnum() for byte in range(256
 
 
 def to_list(analysis: Analysis, positions: Ints) -> pa.Table:
-    """The rows as saved; but a score for every class would bury the two that matter."""
+    """The rows to list: as saved or, with many classes, with just the scores that matter."""
     dataset, whole = analysis.dataset, analysis.dataset.predictions
     listed, model = dataset.rows(positions), whole.models[analysis.model_index]
     known = whole.positions(np.arange(len(whole.truth)))
@@ -82,6 +82,7 @@ def safe_csv(rows: pa.Table) -> bytes:
 
 
 def defused(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Text with an apostrophe before each cell that a spreadsheet would run as a formula."""
     text = buffers.contiguous(cells).cast(pa.large_string())
     # The patterns are slow, so they see only the cells that two quick looks cannot clear.
     doubtful = np.flatnonzero(_MAY_START_FORMULA[_first_bytes(text)])
@@ -101,7 +102,7 @@ def defused(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 
 def _first_bytes(text: pa.LargeStringArray) -> Ints:
-    """Any byte for an empty cell."""
+    """The first byte of each cell, or any byte for an empty one."""
     _, offsets, data = text.buffers()
     if not data or not len(text):
         return np.zeros(len(text), np.uint8)
@@ -110,7 +111,7 @@ def _first_bytes(text: pa.LargeStringArray) -> Ints:
 
 
 def _in_own_digits(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Arrow would write a float16 0.7 as 0.7001953125."""
+    """Numbers in their shortest digits. Arrow would write a float16 0.7 as 0.7001953125."""
     if not pa.types.is_float16(column.type):
         return column
     digits = column.to_numpy().astype(str).astype(float)

@@ -40,7 +40,7 @@ _ACTIONS = {
 
 
 def fixed_notes(analysis: AnyAnalysis) -> list[Note]:
-    """Without the one on accuracy, which the two-class explorer gives live."""
+    """The notes that no slider changes. The two-class explorer gives that on accuracy live."""
     if isinstance(analysis, MultilabelAnalysis):
         return analysis.notes
     rows = analysis.predictions
@@ -53,6 +53,7 @@ def fixed_notes(analysis: AnyAnalysis) -> list[Note]:
 
 
 def weakening(notes: Iterable[Note], *claims: Claim) -> list[Note]:
+    """The notes that weaken every claim, or one of these."""
     found = [note for note in notes if note.code not in _TOPICS or _TOPICS[note.code] in claims]
     return sorted(found, key=lambda note: note.code != SCORE_BACKWARDS)
 
@@ -66,6 +67,7 @@ def every_note(analysis: AnyAnalysis) -> Notes:
 
 
 def beside(analysis: AnyAnalysis, *claims: Claim) -> Notes:
+    """The notes to show, unfolded, beside these claims."""
     texts = _texts(weakening(fixed_notes(analysis), *claims))
     return Notes(texts, len(texts))
 

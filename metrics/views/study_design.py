@@ -29,13 +29,13 @@ ROLES = {
 
 
 def rows_word(analysis: AnyAnalysis, part: str | None) -> str:
-    """ "test rows", or just "rows"."""
+    """A part's rows by name, such as "test rows", or just "rows"."""
     split = analysis.dataset.extent.split
     return f"{split.word_for(part)} rows" if split and part else "rows"
 
 
 def subjects(analysis: AnyAnalysis) -> str:
-    """ "252 patients", or nothing."""
+    """The number of subjects, such as "252 patients", or nothing."""
     extent = analysis.dataset.extent
     noun = extent.subject_noun
     return counted(extent.sampling.subjects or extent.cases, noun) if noun else ""
@@ -67,7 +67,7 @@ def phrases(analysis: AnyAnalysis) -> list[str]:
 
 
 def columns(analysis: AnyAnalysis) -> list[tuple[str, str]]:
-    """For whoever reads a report later."""
+    """The columns of the study design, by role, for whoever reads a report later."""
     design = analysis.design
     found = {
         "Split": design.split,
@@ -94,7 +94,7 @@ def basis(analysis: AnyAnalysis, positives: Sequence[str] = ()) -> str:
 
 
 def tested_positives(analysis: Analysis, forms: Sequence[str]) -> str:
-    """ "120 sick scans, from 41 patients"."""
+    """The number of positives, such as "120 sick scans, from 41 patients"."""
     rows, found = analysis.predictions, analysis.dataset.study.columns.subjects
 
     def count() -> tuple[int, int]:
@@ -134,6 +134,7 @@ def as_lines(reasons: Sequence[Reason]) -> list[Block]:
 
 
 def provenance(analysis: AnyAnalysis) -> list[tuple[str, str]]:
+    """The lines at the end of a report that say what it was made from."""
     dataset = analysis.dataset
     lines = [("File", f"{file.name} (SHA-256 {file.sha256})") for file in dataset.table.files]
     lines += [*dataset.summary, *columns(analysis)]

@@ -29,6 +29,8 @@ class _Abandoned(BaseException):
 
 
 class LoadJob:
+    """One attempt, on its own thread, to parse files and give their columns roles."""
+
     def __init__(self, doing: str = "Reading") -> None:
         self.id = secrets.token_urlsafe(6)
         self.status: tuple[str, float | None] = (doing, None)
@@ -82,7 +84,7 @@ class LoadJob:
 
 
 def fitted(request: Request, dataset: AnyDataset) -> Request:
-    """Without the class, group and columns that this reading of the data lacks."""
+    """The request without the class, group and columns that this reading of the data lacks."""
     by = tuple(column for column in request.by if column in dataset.other_columns)
     found = replace(request, shown_class=None, group=None, by=by)
     if isinstance(dataset, MultilabelDataset):
@@ -106,7 +108,7 @@ def example(key: str) -> Data:
 
 
 class Files:
-    """Read at once, so that a long read does not wait for a visitor."""
+    """The files given to `cutline serve`. Their read starts before any visitor comes."""
 
     def __init__(self, served: Served) -> None:
         self._sources = [Source(Path(path).name, Path(path)) for path in served.paths]
@@ -114,7 +116,7 @@ class Files:
         self.read_again()
 
     def read_again(self) -> None:
-        """Tabs that show the files as they were keep them."""
+        """Start a new read. Tabs that show the files as they were keep them."""
 
         def fetch(progress: Progress) -> tuple[Data, Request]:
             table, request, state = loaded(self._sources, self._options, progress)
@@ -130,7 +132,7 @@ class Files:
         return self._reading.data
 
     def data(self, progress: Progress) -> Data:
-        """Waits for the read. A question about the files is left for each visitor to answer."""
+        """The data, once it is read. A question about it is left for each visitor to answer."""
         if self._reading.finished.is_set() and self._reading.data is None:
             self.read_again()  # it may have been caught half written
         reading = self._reading

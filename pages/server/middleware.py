@@ -31,12 +31,12 @@ def base_path() -> str:
 
 
 def browser_name(cookies: Mapping[str, str], tab_id: str) -> str:
-    """Where cookies are refused, each tab is a browser of its own."""
+    """The name in the cookie. Where cookies are refused, each tab is a browser of its own."""
     return f"cookie {cookies[COOKIE]}" if cookies.get(COOKIE) else f"tab {tab_id}"
 
 
 class NameBrowsers:
-    """A cookie that scripts cannot read, renewed with each visit. Uploads are kept under it."""
+    """Sets the cookie that uploads are kept under. Scripts cannot read it."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -63,7 +63,7 @@ class NameBrowsers:
 
 
 def _only_allowed_hosts(app: ASGIApp) -> ASGIApp:
-    """Streamlit holds only the WebSocket to `server.allowedHosts`."""
+    """Apply `server.allowedHosts` to HTTP. Streamlit applies it only to the WebSocket."""
     # Streamlit lists an IPv6 address bare, and takes an empty list to allow every name.
     hosts = [f"[{host}]" if ":" in host else host for host in st.get_option("server.allowedHosts")]
     return TrustedHostMiddleware(app, hosts or None, www_redirect=False)

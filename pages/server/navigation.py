@@ -21,6 +21,7 @@ ELSEWHERE = (
 
 
 def follow(tab: Tab, page: str, query: Query) -> None:
+    """Give a new tab the data that its address names, or else the browser's latest."""
     if tab.page is None:
         _by_link(tab, page, query)
     latest = tab.browser.latest
@@ -60,7 +61,7 @@ def _by_link(tab: Tab, page: str, query: Query) -> None:
 
 
 def _take_over(tab: Tab, page: str, job_id: str) -> None:
-    """The read that this tab had begun before a reload. It may have ended in the meantime."""
+    """Adopt the read that this tab had begun before a reload, even if it has ended."""
     for other in list(TABS.values()):
         if other.browser is not tab.browser or other is tab:
             continue
@@ -86,7 +87,7 @@ def open_served(tab: Tab, files: load_job.Files, query: Query) -> None:
 
 
 def by_back(tab: Tab, older: str) -> None:
-    """Only the place is taken from an older address: Back undoes a move, and loses no work."""
+    """Go to an older address's label, model, class and group. Back loses no other work."""
     query, files = dict(parse_qsl(older)), load_job.files()
     tab.close_dialog()
     if (key := query.get("data")) is None or tab.page is None:
@@ -101,7 +102,7 @@ def by_back(tab: Tab, older: str) -> None:
 
 
 def by_upload(tab: Tab, page: str, is_sent: bool) -> None:
-    """A run that was waiting for an earlier file may have opened this one before the word came."""
+    """Go on to Explore if a run has already opened the upload that is now reported sent."""
     if is_sent and page == "start" and tab.accepted and not (tab.job or tab.saved):
         tab.destination = "explore"
 

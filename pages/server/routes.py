@@ -99,7 +99,7 @@ async def _upload(request: Request) -> Response:
 
 
 def _without_saved(tab: Tab, sources: list[Source]) -> list[Source]:
-    """A saved analysis among them waits in the tab, for this data or the next."""
+    """The sources that are data. A saved analysis among them is left waiting in the tab."""
     found = {
         s: s.content
         for s in sources

@@ -92,13 +92,13 @@ class Tab:
             self.states[key] = self.browser.states[key] = replace(self.state, **changes)
 
     def edit(self, part: str = "", **changes: Any) -> None:
-        """`part` names the field of the request that holds them: "words"."""
+        """Change fields of the request or, if `part` names one such as "words", of that."""
         if part:
             changes = {part: replace(getattr(self.request, part), **changes)}
         self.set(replace(self.request, **changes))
 
     def show_class(self, name: str | None) -> None:
-        """A weak class may never reach the usual threshold. It then opens at its best F1."""
+        """Show a class against the rest. If nothing is flagged, it opens at its best F1."""
         self.edit(shown_class=name)
         shown = self.analysis()
         if not isinstance(shown, Analysis) or shown.threshold is None:
@@ -107,11 +107,12 @@ class Tab:
             self.set(self.request.at_threshold(shown.scope, shown.best_f1))
 
     def close_dialog(self) -> None:
-        """Until then it is drawn again by every run, so that a late event cannot close it."""
+        """Forget the open dialog. Every run draws it again, so a late event cannot close it."""
         for name in ("cell", "unused", "only", "change"):
             self.asked.pop(name, None)
 
     def asker(self, name: str) -> Callable[[Any], None]:
+        """A handler that records an event's value under this name, for the page to act on."""
         return lambda value: self.asked.update({name: value})
 
     def analysis(self) -> AnyAnalysis | None:
@@ -124,7 +125,7 @@ class Tab:
             self.data.used_at = self.used_at
 
     def leave(self) -> None:
-        """Its request becomes the browser's latest, which is what a reload returns to."""
+        """Note that the tab has gone. A reload returns to its request."""
         self.has_left, self.used_at, self.file = True, time.time(), None
         self.set(self.request)
         self.edit_state()
@@ -140,7 +141,7 @@ class Tab:
         self.touch()
 
     def close(self, data: Data) -> None:
-        """An upload leaves memory and keeps its request; for an example it is the reverse."""
+        """Close data. An upload leaves memory and keeps its request; an example, the reverse."""
         if isinstance(data, Upload):
             UPLOADS.drop(data, CLOSED)
         else:
@@ -153,7 +154,7 @@ class Tab:
             self.show(None)
 
     def begin(self, job: LoadJob | None) -> None:
-        """In place of any earlier job. An upload that never opened goes with that."""
+        """Wait for this job in place of any earlier one, dropping an upload that never opened."""
         earlier, self.job = self.job, job
         if earlier is None:
             return
@@ -166,6 +167,7 @@ class Tab:
         self.begin(LoadJob().start(fetch))
 
     def read_as(self, data: Data, request: Request, reading: ReadOptions) -> None:
+        """Read the same data again under other read options."""
         job = LoadJob()
         job.data = data
         self.begin(job.start(lambda _: (data, replace(request, reading=reading))))

@@ -70,7 +70,7 @@ class Browser:
 
 
 class UploadStore:
-    """Times are by the wall clock, so that a laptop's sleep counts."""
+    """Every browser's uploads, within a budget of memory. Idle time includes a laptop's sleep."""
 
     def __init__(self) -> None:
         self._browsers: dict[str, Browser] = {}
@@ -83,7 +83,7 @@ class UploadStore:
         return found
 
     def keep(self, browser: Browser, table: ParsedFiles) -> Upload:
-        """The same files as before get their old key, and so their old request."""
+        """Store an upload. The same files as before get their old key, and so their old request."""
         hashes = tuple(file.sha256 for file in table.files)
         with self._lock:
             upload = browser.uploads.pop(hashes, None) or Upload(secrets.token_urlsafe(9), "")
@@ -96,7 +96,7 @@ class UploadStore:
         return upload
 
     def admit(self, upload: Upload) -> None:
-        """Once it has been read. One that could never fit is refused, and evicts no other."""
+        """Count an upload that has been read. One that could never fit is refused."""
         self._measure(upload)
         if upload.size > budget_mb() * 2**20:
             self.drop(upload, CROWDED_OUT)
@@ -140,7 +140,7 @@ UPLOADS = UploadStore()
 
 
 def footprint(root: object) -> int:
-    """The bytes of all that can be reached from it. A buffer counts once, however it is shared.
+    """The bytes that can be reached from an object. A shared buffer counts once.
 
     >>> numbers = np.zeros(1_000_000)
     >>> footprint([numbers, numbers[:10], pa.array(numbers), b"x" * 2_000_000]) // 1_000_000

@@ -68,7 +68,7 @@ def with_goal(options: GoalOptions, goal: Goal, costs: CostTexts, data_key: str)
 
 
 def query_of(data: Data, analysis: AnyAnalysis, state: PageState) -> dict[str, str]:
-    """The address's parameters for what is on show."""
+    """The address's parameters for the selected data, label, model, class and settings."""
     request, is_private = analysis.request, isinstance(data, Upload)
     found: dict[str, object] = {
         "label": _label_position(analysis.dataset),
@@ -148,7 +148,7 @@ def _group_in(query: Query, data: Data, analysis: Analysis) -> Group | None:
 
 
 def as_linked(query: Query, data: Data, analysis: AnyAnalysis) -> Request:
-    """The query holds wherever it speaks, and the browser's own earlier request elsewhere."""
+    """The request as the query has it, and as this browser last had it where that is silent."""
     analysis = _at_label(query, analysis)
     request, others = at_place(query, data, analysis), analysis.dataset.other_columns
     if isinstance(data, Upload):

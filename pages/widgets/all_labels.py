@@ -15,7 +15,7 @@ from . import component, goal_form, header, text
 
 
 def _opener(tab: Tab, whole: MultilabelAnalysis) -> Handlers:
-    """It holds no data, since the tab keeps it."""
+    """The handler of a click on a label. It holds no data, since the tab keeps it."""
     request, dataset = tab.request, whole.dataset
     places = [
         (dataset.reading_of(label, request.reading), each.model.name)

@@ -74,7 +74,7 @@ def optional_number(
     kind: tuple[str, str],
     **style: Any,
 ) -> None:
-    """As text, since Streamlit's number field cannot be emptied once it has a default."""
+    """A number that may be left empty: as text, since Streamlit's own field cannot be."""
 
     def read(typed: str) -> None:
         if not re.match(kind[0], typed):

@@ -23,7 +23,7 @@ _ICON = (_HERE / "icon.svg").read_text(encoding="utf-8")
 _ADDRESS = (_HERE / "address.js").read_text(encoding="utf-8")
 
 
-def dress() -> None:
+def set_style() -> None:
     about = f"Cutline {__version__}: see what a classifier does at every threshold."
     st.set_page_config("Cutline", _ICON, "wide", menu_items={"About": about})
     st.logo(_LOGO, size="large")
@@ -31,6 +31,7 @@ def dress() -> None:
 
 
 def run(page: Page) -> None:
+    """Take in the visitor's events and edits, write the address, and then draw the page."""
     name = page.url_path or "start"
     with (hidden := st.container(key="cl-hidden-frame")):
         tab = session.connect()
@@ -59,7 +60,7 @@ def run(page: Page) -> None:
         intake.wait_for_end(tab)
         st.rerun()
     with st.container(key="cl-notice"):  # always there, so that the page below keeps its place
-        note(tab)
+        _warn_of_changed_file(tab)
     try:
         with suppress(header.NothingToShowError):
             page.run()
@@ -70,7 +71,7 @@ def run(page: Page) -> None:
 
 
 def _take_outcome(tab: Tab, page: str) -> None:
-    """Of a read that has ended, or ends so soon that a page about it would only flicker."""
+    """Act on a read that has ended, or ends so soon that a progress bar would flicker."""
     job = tab.job
     if job is None or job.is_seen or not job.finished.wait(intake.QUIET_SECONDS):
         return
@@ -107,7 +108,7 @@ def _write_address(tab: Tab) -> None:
     )
 
 
-def note(tab: Tab) -> None:
+def _warn_of_changed_file(tab: Tab) -> None:
     files, table = load_job.files(), tab.data and tab.data.table
     if not (files and tab.data and tab.data.key == load_job.SERVED and table and table.has_changed):
         return

@@ -26,7 +26,7 @@ class NothingToShowError(Exception):
 
 
 def go(page: str) -> NoReturn:
-    """With the address as it stands, or Streamlit would add an entry to the history to clear it."""
+    """Switch to a page. The address is kept, or Streamlit would add an entry to the history."""
     tab = session.current()
     tab.destination = page
     query = st.query_params.to_dict() if tab.query is None else tab.query
@@ -66,7 +66,7 @@ def advise(title: str, advice: str) -> DeltaGenerator:
 
 
 def bar(tab: Tab, analysis: AnyAnalysis, *, is_brief: bool = False) -> DeltaGenerator:
-    """A page may add its own tools to it. The brief form leaves out the columns."""
+    """Draw the line, and return it for a page's own tools. If brief, it names no columns."""
     dataset = analysis.dataset
     with (row := st.container(horizontal=True, vertical_alignment="center", key="cl-header")):
         text.html(
@@ -121,7 +121,7 @@ def _reading(tab: Tab, analysis: AnyAnalysis, is_brief: bool) -> Markup:
 
 
 def _alternative(tab: Tab, option: str, answers: Sequence[str], now: str | None) -> None:
-    """Another sheet, part of a split, or stacked model."""
+    """The picker of another sheet, part of a split, or stacked model."""
     label = option.replace("_", " ").capitalize()
 
     def switch(answer: str) -> None:

@@ -45,7 +45,7 @@ def drop_zone(tab: Tab) -> None:
 
 
 def is_reading(tab: Tab) -> bool:
-    """Until the frame has taken the outcome."""
+    """Whether a read is under way, or has ended without the frame acting on it."""
     return tab.job is not None and not tab.job.is_seen
 
 
@@ -61,5 +61,5 @@ def wait_for_end(tab: Tab) -> None:
 
 
 def unsettled(tab: Tab) -> LoadJob | None:
-    """Files that could not be opened as they are."""
+    """The job of files that could not be opened as they are, if there is one."""
     return tab.job if tab.job and tab.job.is_seen else None

@@ -46,7 +46,7 @@ def in_words(option: str) -> Callable[[str], str]:
 
 @dataclass
 class Form:
-    """`changes` gathers what the visitor has made of `roles`."""
+    """The controls for one table. `changes` gathers what the visitor has made of `roles`."""
 
     key: str
     table: ParsedFiles
@@ -76,7 +76,7 @@ class Form:
         )
 
     def role(self, option: str, first: Sequence[str] = (), *, is_asked: bool = False) -> None:
-        """`first` are offered before the other columns."""
+        """The picker of one role's columns. Those in `first` are offered before the others."""
         now = None if is_asked else getattr(self.roles, option)
         names, key = [*first, *columns(self.table, self.roles)], f"{self.key}-{option}"
         row = OPTIONS[option]
@@ -112,7 +112,7 @@ class Form:
                 self.role(option)
 
     def settings(self, but: Collection[str] = ()) -> None:
-        """Those that a note or a message may point to, and that mean something for these files."""
+        """The controls of the other options that mean something for these files."""
         names, unneeded = columns(self.table, self.roles), {*but}
         if len(self.table.files) == 1 and not self.table.sheets:
             unneeded.add("combine")
@@ -157,7 +157,7 @@ class Form:
 
 
 def button(tab: Tab) -> None:
-    """Each opening has widgets of its own, so that edits which were abandoned are gone."""
+    """The Change button. Each opening has new widgets, so that abandoned edits are gone."""
     if st.button("Change", icon=":material/tune:"):
         tab.close_dialog()
         tab.asked["change"] = f"roles-{secrets.token_hex(4)}"
@@ -209,6 +209,7 @@ def _dialog(key: str) -> None:
 
 
 def settle(tab: Tab, problem: LoadJob) -> None:
+    """Show why files did not open, with the controls that may settle it."""
     error, data, read_options = problem.error, problem.data, problem.request.reading
     if isinstance(error, InputError) and not isinstance(error, Question):
         text.problem(error)
@@ -243,7 +244,7 @@ def settle(tab: Tab, problem: LoadJob) -> None:
 
 
 def _ask(form: Form, question: Question, read_options: ReadOptions) -> ReadOptions:
-    """Just the control that answers it."""
+    """Show the one control that answers a question, and return the options with its answer."""
     option = question.option
     with st.container(width=520):
         if option in _OF_COLUMNS:

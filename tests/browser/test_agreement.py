@@ -103,7 +103,9 @@ def test_the_order_of_dates_can_be_changed_and_the_scan_follows(app):
     page.get_by_text("Month first", exact=True).click()
     expect(page.get_by_text("The weakest spot is where day is “Mar 2025”")).to_be_visible()
     page.get_by_text("Day first", exact=True).click()
-    expect(page.get_by_text("No group is clearly worse, but 12 of the 12 have too few")).to_be_visible()
+    expect(
+        page.get_by_text("No group is clearly worse, but 12 of the 12 have too few")
+    ).to_be_visible()
 
 
 def test_a_field_that_is_opened_late_shows_what_the_request_holds(app):

@@ -196,7 +196,7 @@ def _how_it_follows(layout: Layout, predictions: Predictions, model: Model) -> s
     if not (predictions.is_binary and is_telling):
         return None
     (truth,), scores = layout.assignment.having("truth"), layout.assignment.having("score")
-    is_cut = any(map(truth.cut_of, scores))  # in the sample, which saves sorting every row
+    is_cut = any(map(truth.threshold_gap, scores))  # in the sample, which saves sorting every row
     if is_cut and binary_ranking(predictions, model).roc_auc.value in (0, 1):
         return "cut at a threshold"
     return None

@@ -14,7 +14,7 @@ from ...core.messages import InputError, Note, counted, quoted
 from ..table.buffers import take_rows, to_indices, to_mask
 from ..table.grid import Grid, MemoryGrid
 from ..table.names import SCORE, Name, unique_names
-from .header import Header, is_numeric
+from .header_row import Header, is_numeric
 from .limits import MAX_COLUMNS
 
 TOTAL = re.compile(r"((grand |sub)?totals?|sum|mean|average|avg):?", re.IGNORECASE)

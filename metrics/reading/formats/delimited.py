@@ -19,7 +19,7 @@ from ..table.buffers import to_indices
 from ..table.grid import Grid
 from ..table.names import Name
 from .body import body_grid
-from .header import HEAD_ROWS, Header, Row, find_header, is_numeric
+from .header_row import HEAD_ROWS, Header, Row, find_header, is_numeric
 from .limits import SAVE_AS
 
 _ONE_COLUMN = "\x1f"

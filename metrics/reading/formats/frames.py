@@ -28,7 +28,7 @@ class FrameGrid(Grid):
     """A grid over a data frame, whose columns are converted only as they are read."""
 
     def __init__(self, name: str, frame: Frame) -> None:
-        self._shield = protective_copy(frame)
+        self._protective_copy = protective_copy(frame)
         self._data = _from_pandas(frame) if _is_pandas(frame) else _from_stream(name, frame)
         if self._data.num_rows == 0:
             raise InputError(f"{quoted(name)} has no rows. Add one row for each case.")

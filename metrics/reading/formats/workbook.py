@@ -11,7 +11,7 @@ from ...core.messages import InputError, quoted
 from ..table.grid import Grid, Sheets
 from ..table.names import Name, unique_names
 from .body import TOTAL, body_grid
-from .header import HEAD_ROWS, find_header
+from .header_row import HEAD_ROWS, find_header
 from .limits import SAVE_AS, check_size
 from .sheets import SheetCells, read_sheets
 

@@ -171,7 +171,9 @@ def named_as_truth(target: Target, columns: Columns) -> Matches:
         )
         if names_class and column.title.is_output and not column.title.has(OUTCOME):
             predicted = target.predicted
-            if not predicted or any(len(c.classes) < 2 or c.cut_of(column) for c in predicted):
+            if not predicted or any(
+                len(c.classes) < 2 or c.threshold_gap(column) for c in predicted
+            ):
                 continue
         if words:
             yield column

@@ -54,7 +54,7 @@ def gives_labels(family: Family, labels: Column) -> bool:
     """Whether a threshold on these scores, or the highest of them, gives these labels."""
     first = family.columns[0]
     if len(family.columns) <= 2 and first.lists is None:
-        return labels.cut_of(first) is not None
+        return labels.threshold_gap(first) is not None
     rows = matrix(family.columns) if first.lists is None else first.lists
     if len(rows) != len(labels.values):
         return False

@@ -24,7 +24,7 @@ def has_same_stem(first: Column, second: Column) -> bool:
 
 def belong_together(score: Column, labels: Column) -> bool:
     """Whether the two are one model's: by their names, or as a threshold gives the labels."""
-    return has_same_stem(score, labels) or labels.cut_of(score) is not None
+    return has_same_stem(score, labels) or labels.threshold_gap(score) is not None
 
 
 def other_truths(target: Target, truth: Column, columns: Sequence[Column]) -> list[Column]:

@@ -152,7 +152,7 @@ class TruthEvidence:
             return True
         if len(column.values) < FEWEST_ROWS_TO_TELL and not column.title.has(EITHER_WAY):
             return False
-        if any(column.cut_of(score) for score in self._chances[:MOST_ANSWERS]):
+        if any(column.threshold_gap(score) for score in self._chances[:MOST_ANSWERS]):
             return True
         return any(column.is_renaming_of_codes(rows.argmax(axis=1)) for rows in self._per_class)
 

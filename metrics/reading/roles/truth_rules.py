@@ -68,7 +68,7 @@ def cut_from_own_score(evidence: TruthEvidence, columns: Columns) -> Matches:
         for column in columns
         if name_rank(column) <= HINTED and len(column.values) >= FEWEST_ROWS_TO_TELL
         if (score := by_stem.get(column.title.stem))
-        if len(column.classes) < 2 or column.cut_of(score)
+        if len(column.classes) < 2 or column.threshold_gap(score)
     )
 
 

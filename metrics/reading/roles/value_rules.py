@@ -82,7 +82,10 @@ def holds_the_classes(target: Target, columns: Columns) -> Matches:
             or (association.is_clear and (are_flags_models or not column.is_boolean))
             or (len(columns) == 1 and not association.is_absent)
             or target.tracks_as_well(column, models)
-            or (len(column.values) >= FEWEST_ROWS_TO_TELL and any(map(column.cut_of, chances[:30])))
+            or (
+                len(column.values) >= FEWEST_ROWS_TO_TELL
+                and any(map(column.threshold_gap, chances[:30]))
+            )
         )
 
     return (column for column in alike if column in models or is_prediction(column))
@@ -100,7 +103,7 @@ def gives_the_labels(target: Target, columns: Columns) -> Matches:
             for c in columns
             if c.is_fractional and (c.is_fractional_probability or has_enough_cases)
         ]
-        cut = [column for column in cut if labels.cut_of(column)]
+        cut = [column for column in cut if labels.threshold_gap(column)]
         yield from sorted(cut, key=lambda column: not column.is_fractional_probability)[:1]
 
 

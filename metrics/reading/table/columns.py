@@ -185,10 +185,6 @@ class Column:
         same = float(self.matches(other).mean())
         return (same - chance) / (1 - chance) if chance < 1 else 0.0
 
-    def settles(self, other: "Column") -> bool:
-        """Whether rows that agree in this column agree in the other."""
-        return _determines(self.labels.codes, other.labels.codes)
-
     def is_renaming_of(self, other: "Column") -> bool:
         """Whether the two columns' labels correspond one to one."""
         return self.is_renaming_of_codes(other.labels.codes)
@@ -210,7 +206,7 @@ class Column:
         sides = [self.numbers[known & (labels.labels.codes == code)] for code in codes]
         return sides if len(sides) == 2 and all(map(len, sides)) else None
 
-    def cut_of(self, score: "Column") -> tuple[float, float] | None:
+    def threshold_gap(self, score: "Column") -> tuple[float, float] | None:
         """The scores on either side of a threshold that gives exactly these labels."""
         if not self.is_categorical or len(self.labels.names) > 2:
             return None
