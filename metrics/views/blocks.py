@@ -1,4 +1,4 @@
-"""A page described as data. `web/stage.js` draws it and `terminal.py` prints it.
+"""A page described as data. `web/block_view.js` draws it and `terminal.py` prints it.
 
 Blocks hold plain text, never markup, so users' words need no escaping on the way.
 """
@@ -101,7 +101,7 @@ class Fold:
 
 @dataclass(frozen=True)
 class Live:
-    """A part that moves in the browser: the function `view` in `web/stage.js`, given `model`."""
+    """A part that moves in the browser: the function `view` in `web/block_view.js`, given `model`."""
 
     view: str
     model: dict[str, Any]

@@ -29,7 +29,7 @@ from .blocks import (
     number_cell,
 )
 from .figures import guide, line, plot, series_style, share_axis
-from .goals import aim_text
+from .goals import goal_text
 from .numbers import Format, amount, decimal, format_of, interval, p_value, percent, threshold_text
 from .tables import VERDICTS
 from .words import joined, named, shortened, told_apart
@@ -269,7 +269,7 @@ def _matched_blocks(analysis: Analysis, terms: Terms) -> tuple[list[Block], str]
 def _own_best_blocks(analysis: Analysis) -> tuple[list[Block], str]:
     """The table of each model at its own chosen threshold, and the words for that."""
     chosen = {each.model.name: each.choice.chosen for each in analysis.of_each_model}
-    title = f"Each at its {aim_text(analysis.objective)}: the goal on the Decide page"
+    title = f"Each at its {goal_text(analysis.objective)}: the goal on the Decide page"
     return [operating_points(title, chosen)], "each at its own best"
 
 

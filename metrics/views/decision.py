@@ -12,8 +12,8 @@ from ..core.sweep import Counts
 from . import review_band
 from .blocks import Answer, Fact, Facts, Live, Text
 from .explain import story_words
-from .explorer import cut_state
-from .goals import aim_text, goal_format, goal_title, limits_advice, limits_text
+from .explorer import operating_point
+from .goals import goal_format, goal_text, goal_title, limits_advice, limits_text
 from .numbers import amount, out_of, percent, rough_amount, rough_percent, threshold_text
 from .study_design import rows_word
 from .wording import Wording
@@ -48,7 +48,7 @@ def answer(analysis: Analysis) -> Answer:
             *limits_advice(analysis),
             *([] if is_safe else _expected_loss_advice(choice)),
         ],
-        question=f"For the {aim_text(choice.objective)}",
+        question=f"For the {goal_text(choice.objective)}",
     )
 
 
@@ -83,9 +83,9 @@ def in_plain_words(analysis: Analysis) -> Answer:
             f"On new {cases}, expect {who} to catch about {percent(choice.held_out_recall, 0)}, "
             f"with about {percent(choice.held_out_precision, 0)} of its flags real."
         )
-    state = cut_state(analysis.predictions, analysis.model, chosen.threshold)
+    state = operating_point(analysis.predictions, analysis.model, chosen.threshold)
     low = analysis.advised_band.clear_below if choice.lower else None
-    lower = None if low is None else cut_state(analysis.predictions, analysis.model, low)
+    lower = None if low is None else operating_point(analysis.predictions, analysis.model, low)
     return Answer(
         f"{(review_band.instruction if lower else _instruction)(analysis)}.",
         details,

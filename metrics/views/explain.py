@@ -17,7 +17,7 @@ from ..core.predictions import Model, Predictions
 from ..core.thresholds import default_threshold
 from . import check, notes, study_design
 from .blocks import Answer, Block, Live, Row
-from .explorer import cut_state
+from .explorer import operating_point
 from .figures import WRONG, axis, dot, intervals_figure, line, plot, share_axis
 from .multiclass import confusion_sentence, rarely_found
 from .notes import beside
@@ -33,7 +33,7 @@ def summary(analysis: Analysis, *, with_tour: bool = False) -> list[Block]:
     wording = Wording.of(analysis)
     if not predictions.is_binary:
         return [notes.beside(analysis, "counts"), *_many_classes(analysis, wording)]
-    pin = None if analysis.pin is None else cut_state(predictions, model, analysis.pin)
+    pin = None if analysis.pin is None else operating_point(predictions, model, analysis.pin)
     words = story_words(analysis)
     blocks: list[Block] = [notes.beside(analysis, "counts"), Live("story", {"words": words}, pin)]
     if with_tour:

@@ -106,17 +106,19 @@ def live_scene(
             "isWeighted": is_weighted,
             "stops": stops,
         },
-        "state": cut_state(predictions, model, threshold),
-        "lower": None if low is None else cut_state(predictions, model, low),
+        "state": operating_point(predictions, model, threshold),
+        "lower": None if low is None else operating_point(predictions, model, low),
     }
 
 
-def cut_state(predictions: Predictions, model: Model, threshold: float | None) -> dict[str, Any]:
+def operating_point(
+    predictions: Predictions, model: Model, threshold: float | None
+) -> dict[str, Any]:
     if threshold is None or model.scores is None:
         threshold = default_threshold(predictions, model)
     fp, tp = confusion_matrix(predictions, model, threshold)[:, 1].tolist()
     size_ratio = effective_sizes_of(predictions, model, threshold).overall
-    return {"threshold": threshold, "tp": tp, "fp": fp, "worth": size_ratio}
+    return {"threshold": threshold, "tp": tp, "fp": fp, "sizeRatio": size_ratio}
 
 
 def _stops_data(table: Stops) -> dict[str, Any]:
@@ -128,7 +130,7 @@ def _stops_data(table: Stops) -> dict[str, Any]:
         "scores": plain(scores),
         "isFloat32": scores is not None and scores.dtype == np.float32,
         "bestF1": table.best_f1,
-        "worth": {rate: _brief(each) for rate, each in (table.size_ratio or {}).items()},
+        "sizeRatio": {rate: _brief(each) for rate, each in (table.size_ratio or {}).items()},
     }
 
 

@@ -32,7 +32,7 @@ def goal_format(objective: Objective) -> Format:
     )
 
 
-def aim_text(objective: Objective) -> str:
+def goal_text(objective: Objective) -> str:
     """ "best F1, with recall of at least 90%"."""
     best = {"cost": "least cost", "triage": "least review"}.get(
         objective.goal, f"best {goal_name(objective)}"

@@ -21,7 +21,7 @@ from .blocks import (
     estimate_cell,
     number_cell,
 )
-from .goals import aim_text
+from .goals import goal_text
 from .numbers import Format, format_of, interval, out_of, percent, rough_percent, threshold_text
 from .study_design import rows_word
 from .wording import Wording, case_forms
@@ -233,7 +233,7 @@ def answer(whole: MultilabelAnalysis, option_style: OptionStyle = as_control) ->
         text,
         [basis],
         [facts(advised, keys), *faults],
-        f"For the {aim_text(whole.objective)}",
+        f"For the {goal_text(whole.objective)}",
     )
 
 

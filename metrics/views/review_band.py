@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..analysis.analysis import Analysis
 from ..core.review_band import BANDS, ReviewBand
 from .blocks import Answer, Block, Cell, Fact, Facts, Table, count_cell, estimate_cell
-from .goals import aim_text, limits_advice
+from .goals import goal_text, limits_advice
 from .numbers import decimal, out_of, percent, threshold_text
 from .study_design import rows_word
 from .wording import Wording
@@ -79,5 +79,5 @@ def answer(analysis: Analysis) -> Answer:
     ]
     forms = Wording.of(analysis).positives
     return Answer(
-        f"{instruction(analysis, forms)}.", (), blocks, f"For the {aim_text(choice.objective)}"
+        f"{instruction(analysis, forms)}.", (), blocks, f"For the {goal_text(choice.objective)}"
     )

@@ -1,12 +1,12 @@
-/** Carries the stages' events to Python. It is on every page, so that a change of page loses none. */
+/** Carries the components' events to Python. It is on every page, so that a change of page loses none. */
 
 /**
  * @typedef {object} Outbox
  * @property {number} sent
- * @property {{number: number, stage: string, name: string, value: unknown}[]} waiting
+ * @property {{number: number, component: string, name: string, value: unknown}[]} waiting
  * @property {number} timer
  * @property {(patience?: number) => void} [flush]
- * @property {(stage: string, name: string, value: unknown) => void} [send]
+ * @property {(component: string, name: string, value: unknown) => void} [send]
  * @property {(handled: number) => void} [acknowledge]
  */
 
@@ -25,8 +25,8 @@ export default function ({ setStateValue }) {
     setStateValue("events", events);
     outbox.timer = setTimeout(() => outbox.flush(), patience);
   };
-  outbox.send = (stage, name, value) => {
-    outbox.waiting.push({ number: ++outbox.sent, stage, name, value });
+  outbox.send = (component, name, value) => {
+    outbox.waiting.push({ number: ++outbox.sent, component, name, value });
     outbox.flush();
   };
   outbox.acknowledge = (handled) => {

@@ -37,11 +37,11 @@ def connect() -> Tab:
 
 
 def take_events(tab: Tab, of_window: Handlers) -> None:
-    """From the stages and the window, in the order that they were sent."""
+    """From the components and the window, in the order that they were sent."""
     outbox = st.components.v2.component("cutline_outbox", js=_OUTBOX, isolate_styles=False)
     for event in outbox(key="outbox", on_events_change=lambda: None).get("events") or ():
         if event["number"] > tab.handled:
-            handlers = tab.handlers.get(event["stage"], {}) if event["stage"] else of_window
+            handlers = tab.handlers.get(event["component"], {}) if event["component"] else of_window
             if handler := handlers.get(event["name"]):
                 handler(event["value"])
             tab.handled = event["number"]

@@ -1,10 +1,10 @@
-/** Runs a Stage inside Streamlit. */
+/** Runs a BlockView inside Streamlit. */
 
 /** @import { Plotly, Send } from "../../metrics/views/web/chart.js" */
-/** @import { Stage } from "../../metrics/views/web/stage.js" */
+/** @import { BlockView } from "../../metrics/views/web/block_view.js" */
 
-/** @typedef {{key: string, scripts: string, scene: string, handled: number}} StageData See `stage.py`. */
-/** @typedef {HTMLElement & {key?: string, stage?: Promise<Stage> | null}} StageRoot */
+/** @typedef {{key: string, scripts: string, scene: string, handled: number}} ComponentData See `component.py`. */
+/** @typedef {HTMLElement & {key?: string, view?: Promise<BlockView> | null}} ComponentRoot */
 
 /** @param {string} scripts @returns {Promise<Plotly>} */
 function loadPlotly(scripts) {
@@ -16,13 +16,13 @@ function loadPlotly(scripts) {
   return window.cutlinePlotly;
 }
 
-/** @param {{data: StageData, parentElement: ParentNode}} component */
+/** @param {{data: ComponentData, parentElement: ParentNode}} component */
 export default function ({ data, parentElement }) {
-  const root = /** @type {StageRoot} */ (parentElement.querySelector(".cl-stage"));
+  const root = /** @type {ComponentRoot} */ (parentElement.querySelector(".cl-stage"));
   if (root.key !== data.key) {
-    root.stage?.then((stage) => stage.destroy());
+    root.view?.then((view) => view.destroy());
     root.replaceChildren();
-    Object.assign(root, { key: data.key, stage: null });
+    Object.assign(root, { key: data.key, view: null });
   }
   // A dialog is drawn outside the app's element, and would take the light colours in a dark theme.
   const dialog = /** @type {HTMLElement | null} */ (root.closest("[role=dialog]"));
@@ -30,11 +30,13 @@ export default function ({ data, parentElement }) {
   const scripts = new URL(data.scripts, location.href).href;
   /** @type {Send} */
   const send = (name, value) => window.cutlineOutbox.send(data.key, name, value);
-  root.stage ??= import(`${scripts}stage.js`).then(({ Stage }) => new Stage(root, loadPlotly(scripts), send));
-  root.stage.then((stage) => {
+  root.view ??= import(`${scripts}block_view.js`).then(
+    ({ BlockView }) => new BlockView(root, loadPlotly(scripts), send),
+  );
+  root.view.then((view) => {
     if (root.key !== data.key) return;
     // A scene made before the latest event arrived holds a threshold that the user has left behind.
-    stage.show(JSON.parse(data.scene), data.handled >= (window.cutlineOutbox?.sent ?? 0));
+    view.show(JSON.parse(data.scene), data.handled >= (window.cutlineOutbox?.sent ?? 0));
   });
-  return () => root.stage.then((stage) => stage.destroy());
+  return () => root.view.then((view) => view.destroy());
 }

@@ -60,12 +60,12 @@ def _mount(name: str, content: dict[str, Any], handlers: Handlers) -> None:
     key = f"{name}-{hash((id(tab.data), request.reading, request.shown_class)):x}"
     tab.handlers[key] = handlers
     component = st.components.v2.component(
-        "cutline_stage", html='<div class="cl-stage">\n</div>', js=_BRIDGE, isolate_styles=False
+        "cutline_blocks", html='<div class="cl-stage">\n</div>', js=_BRIDGE, isolate_styles=False
     )
     component(
         # One element for each place on the page: Streamlit shows a replaced one beside its
         # successor until the run ends.
-        key=f"stage-{name.partition('-')[0]}",
+        key=f"blocks-{name.partition('-')[0]}",
         data={
             "key": key,
             "scripts": scripts_url(),

@@ -39,7 +39,7 @@ def status_of(server, method, path, headers):
         ("GET", "/_stcore/stream", HANDSHAKE, 101),
         ("GET", "/", {}, 200),
         ("GET", "/_stcore/health", {}, 200),
-        ("GET", "/cutline-scripts/0/stage.js", {}, 200),
+        ("GET", "/cutline-scripts/0/block_view.js", {}, 200),
         ("GET", "/cutline-download/0", {}, 404),
         ("POST", "/cutline-upload", {}, 409),
     ],

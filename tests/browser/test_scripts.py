@@ -40,11 +40,11 @@ def counts(tn, fp, fn, tp):
 UNEVEN = dict(zip([*RATES, STRETCH], np.linspace(0.2, 1.3, len(RATES) + 1).tolist(), strict=True))
 
 
-@pytest.mark.parametrize("worth", [None, UNEVEN, dict.fromkeys(UNEVEN, 0)])
+@pytest.mark.parametrize("size_ratio", [None, UNEVEN, dict.fromkeys(UNEVEN, 0)])
 def test_live_metrics_equal_pythons(call, size_ratio):
     sizes = [0, 1, 17, 6 * 10**9] if size_ratio is None else [0, 0.25, 17.5, 4_000]
     cells = [each for each in product(sizes, repeat=4) if sum(each)]
-    found = call("rates", "rates", *([counts(*each) | {"worth": size_ratio}] for each in cells))
+    found = call("rates", "rates", *([counts(*each) | {"sizeRatio": size_ratio}] for each in cells))
     by_class = size_ratio and {
         "recall": np.array([size_ratio["specificity"], size_ratio["recall"]])
     }

@@ -2,7 +2,7 @@
 
 import { downloadMenu, h, save, saveCsv } from "./dom.js";
 
-/** @import { Cut } from "./cut.js" */
+/** @import { ThresholdState } from "./threshold_state.js" */
 /** @import { CsvRows } from "./dom.js" */
 /** @import { HeatmapSettings } from "./heatmap.js" */
 
@@ -24,13 +24,13 @@ import { downloadMenu, h, save, saveCsv } from "./dom.js";
  */
 
 /**
- * @typedef {object} Host What the blocks of one stage share.
+ * @typedef {object} Host What the blocks of one BlockView share.
  * @property {HTMLElement} root
  * @property {Promise<Plotly>} plotly
  * @property {Set<Pick<Chart, "element" | "destroy"> & {draw: () => void}>} charts
  * @property {{heatmap?: HeatmapSettings, tourStep?: number}} memory Outlasts the rebuilding of a block.
  * @property {Send} [send] Absent in a report.
- * @property {Cut | null} [cut]
+ * @property {ThresholdState | null} [state]
  */
 
 export const MARGIN = { l: 56, r: 14, t: 10, b: 46 };

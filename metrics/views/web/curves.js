@@ -1,12 +1,12 @@
 /** The explorer's charts. Each is drawn once; only its marker follows the slider. */
 
 import { along, Chart, place, plotlyText, shareAxis } from "./chart.js";
-import { nearest } from "./cut.js";
 import { card, h } from "./dom.js";
 import { decimal } from "./format.js";
+import { nearest } from "./threshold_state.js";
 
 /** @import { Figure, Host } from "./chart.js" */
-/** @import { Cut, Flagged } from "./cut.js" */
+/** @import { ThresholdState, Flagged } from "./threshold_state.js" */
 /** @import { CsvRows } from "./dom.js" */
 /** @import { Histogram } from "./models.js" */
 /** @import { Estimate } from "./rates.js" */
@@ -15,7 +15,7 @@ import { decimal } from "./format.js";
  * @typedef {object} CurveOptions
  * @property {string} title
  * @property {string} [description] For screen readers. The title, unless given.
- * @property {(state: Flagged) => (number | null)[]} point
+ * @property {(point: Flagged) => (number | null)[]} toXY
  * @property {string} hover
  * @property {object} [trace] Overrides the line's settings.
  * @property {{x: number[], y: number[]}} guide
@@ -27,44 +27,44 @@ const ACCENT = "var(--cl-right)";
 const GUIDE = { color: "var(--cl-muted)", width: 1.2, dash: "dash" };
 const NOTE = { showarrow: false, font: { size: 12 } };
 
-/** @param {Cut} cut @param {Flagged} state */
-const recallOf = (cut, { tp }) => (cut.positives ? tp / cut.positives : null);
-/** @param {Flagged} state @returns {number | null} */
+/** @param {ThresholdState} state @param {Flagged} point */
+const recallOf = (state, { tp }) => (state.positives ? tp / state.positives : null);
+/** @param {Flagged} point @returns {number | null} */
 export const precisionOf = ({ tp, fp }) => (tp + fp ? tp / (tp + fp) : null);
-/** @template T @param {Cut} cut @param {(state: Flagged) => T} read */
+/** @template T @param {ThresholdState} state @param {(point: Flagged) => T} read */
 const eachStop = ({ stops }, read) => stops.tp.map((tp, index) => read({ tp, fp: stops.fp[index] }));
 
 /**
  * The threshold, and the lower end of any review band.
- * @param {Cut} cut
+ * @param {ThresholdState} state
  */
-const endsOf = (cut) => [
-  { end: cut, name: cut.low ? "Flag from" : "Threshold", style: "", color: "var(--cl-ink)" },
-  ...(cut.low ? [{ end: cut.low, name: "Clear below", style: ".is-lower", color: "var(--cl-review)" }] : []),
+const endsOf = (state) => [
+  { end: state, name: state.low ? "Flag from" : "Threshold", style: "", color: "var(--cl-ink)" },
+  ...(state.low ? [{ end: state.low, name: "Clear below", style: ".is-lower", color: "var(--cl-review)" }] : []),
 ];
 
-/** @param {Cut} cut @returns {CsvRows} Under the names that Python's `curve()` gives. */
-function stopRows(cut) {
-  const rows = eachStop(cut, (state) => {
-    const { tp, fp, fn, tn } = cut.countsOf(state);
-    return [tp, fp, fn, tn, recallOf(cut, state), precisionOf(state), cut.negatives ? fp / cut.negatives : null];
+/** @param {ThresholdState} state @returns {CsvRows} Under the names that Python's `curve()` gives. */
+function stopRows(state) {
+  const rows = eachStop(state, (point) => {
+    const { tp, fp, fn, tn } = state.countsOf(point);
+    return [tp, fp, fn, tn, recallOf(state, point), precisionOf(point), state.negatives ? fp / state.negatives : null];
   });
   const header = ["threshold", "tp", "fp", "fn", "tn", "recall", "precision", "false_positive_rate"];
-  return [header, ...rows.map((row, index) => [cut.stops.threshold[index], ...row])];
+  return [header, ...rows.map((row, index) => [state.stops.threshold[index], ...row])];
 }
 
 /**
  * Pressing on the plot, or dragging across it with a mouse, moves to the stop that `stopAt` picks.
  * @param {Chart} chart
- * @param {Cut} cut
+ * @param {ThresholdState} state
  * @param {(x: number, y: number, box: DOMRect) => number} stopAt
  */
-function steerable(chart, cut, stopAt) {
+function steerable(chart, state, stopAt) {
   /** @param {PointerEvent} event */
   const steer = (event) => {
     const box = chart.layer.getBoundingClientRect();
     const [x, y] = [(event.clientX - box.left) / box.width, (box.bottom - event.clientY) / box.height];
-    if (Math.min(x, y) > -0.03 && Math.max(x, y) < 1.03) cut.moveTo(stopAt(x, y, box));
+    if (Math.min(x, y) > -0.03 && Math.max(x, y) < 1.03) state.moveTo(stopAt(x, y, box));
   };
   const { element } = chart;
   element.classList.add("is-steerable");
@@ -78,7 +78,7 @@ function steerable(chart, cut, stopAt) {
   element.onpointerup = (event) => {
     if (event.button !== 0) return;
     steer(event);
-    cut.commit();
+    state.commit();
   };
 }
 
@@ -87,13 +87,13 @@ function steerable(chart, cut, stopAt) {
  * @param {Host} host
  * @param {CurveOptions} options
  */
-export function curve(host, { title, description = title, point, hover, trace, guide, layout, rows }) {
-  const { cut } = host;
-  const points = eachStop(cut, point);
+export function curve(host, { title, description = title, toXY, hover, trace, guide, layout, rows }) {
+  const { state } = host;
+  const points = eachStop(state, toXY);
   const line = {
     x: points.map(([x]) => x),
     y: points.map(([, y]) => y),
-    customdata: cut.stops.threshold.map(String),
+    customdata: state.stops.threshold.map(String),
     mode: "lines",
     line: { color: ACCENT, width: 2.5 },
     hovertemplate: `Threshold %{customdata}<br>${hover}<extra></extra>`,
@@ -105,8 +105,8 @@ export function curve(host, { title, description = title, point, hover, trace, g
     rows,
     figure: () => ({ data: [line, { ...guide, mode: "lines", line: GUIDE, hoverinfo: "skip" }], layout }),
     still({ data }) {
-      const dots = endsOf(cut).map(({ end, name, color }) => {
-        const [x, y] = point(end.state);
+      const dots = endsOf(state).map(({ end, name, color }) => {
+        const [x, y] = toXY(end.point);
         const text = [`  ${name} ${end.threshold}`];
         return {
           x: [x],
@@ -120,16 +120,16 @@ export function curve(host, { title, description = title, point, hover, trace, g
       return { data: [...data, ...dots], layout };
     },
   }).withLayer();
-  /** @param {(number | null)[]} point */
+  /** @param {(number | null)[]} xy */
   const onPlot = ([x, y]) => [along(x, layout.xaxis.range), along(y, layout.yaxis.range)];
-  for (const { end, style } of endsOf(cut)) {
+  for (const { end, style } of endsOf(state)) {
     const marker = chart.layer.appendChild(h(`div.cl-marker${style}`));
-    cut.watch(marker, () => {
-      const [x, y] = onPlot(point(end.state));
+    state.watch(marker, () => {
+      const [x, y] = onPlot(toXY(end.point));
       place(marker, x, y);
     });
   }
-  steerable(chart, cut, (x, y, { width, height }) => {
+  steerable(chart, state, (x, y, { width, height }) => {
     const distances = points
       .map(onPlot)
       .map(([px, py]) => (py == null ? Infinity : Math.hypot((px - x) * width, (py - y) * height)));
@@ -140,12 +140,12 @@ export function curve(host, { title, description = title, point, hover, trace, g
 
 /** @param {Host} host @param {Estimate} auc @param {string} folds Its mean and spread over them. */
 export function rocCurve(host, auc, folds) {
-  const { cut } = host;
+  const { state } = host;
   const chart = curve(host, {
     title: "ROC curve",
-    rows: () => stopRows(cut),
+    rows: () => stopRows(state),
     description: `ROC curve. The area under it is ${decimal(auc.value)}.`,
-    point: (state) => [state.fp / cut.negatives, recallOf(cut, state)],
+    toXY: (point) => [point.fp / state.negatives, recallOf(state, point)],
     hover: "Catches %{y:.1%}<br>False alarm rate %{x:.1%}",
     trace: { fill: "tozeroy", fillcolor: "var(--cl-right-wash)" },
     guide: { x: [0, 1], y: [0, 1] },
@@ -178,14 +178,14 @@ export function rocCurve(host, auc, folds) {
 
 /** @param {Host} host */
 export function precisionRecallCurve(host) {
-  const { cut } = host;
-  const rate = cut.positives / (cut.positives + cut.negatives);
+  const { state } = host;
+  const rate = state.positives / (state.positives + state.negatives);
   const yanchor = rate > 0.5 ? "top" : "bottom";
   const chart = curve(host, {
     title: "Precision against recall",
-    rows: () => stopRows(cut),
+    rows: () => stopRows(state),
     description: "Precision-recall curve.",
-    point: (state) => [recallOf(cut, state), precisionOf(state)],
+    toXY: (point) => [recallOf(state, point), precisionOf(point)],
     hover: "Recall %{x:.1%}<br>Precision %{y:.1%}",
     // Steps, so that the area under the line is the average precision.
     trace: { line: { color: ACCENT, width: 2.5, shape: "hv" } },
@@ -205,14 +205,14 @@ export function precisionRecallCurve(host) {
  * @param {Figure & {title: string, description: string, range: number[], legend: string[][]}} options
  */
 function alongScore(host, { title, description, range, legend, data, layout }) {
-  const { cut } = host;
+  const { state } = host;
   const chart = new Chart(host, {
     title,
     description,
     figure: () => ({ data, layout: { ...layout, xaxis: { ...layout.xaxis, range } } }),
     still(figure) {
       const upright = { type: "line", yref: "paper", y0: 0, y1: 1 };
-      const shapes = endsOf(cut).map(({ end: { threshold: x }, color }) => ({
+      const shapes = endsOf(state).map(({ end: { threshold: x }, color }) => ({
         ...upright,
         x0: x,
         x1: x,
@@ -221,18 +221,18 @@ function alongScore(host, { title, description, range, legend, data, layout }) {
       return { data, layout: { ...figure.layout, showlegend: true, shapes } };
     },
   }).withLayer();
-  for (const { end, style } of endsOf(cut)) {
+  for (const { end, style } of endsOf(state)) {
     const rule = chart.layer.appendChild(h(`div.cl-rule${style}`));
-    cut.watch(rule, () => place(rule, along(end.threshold, range), 1));
+    state.watch(rule, () => place(rule, along(end.threshold, range), 1));
   }
-  steerable(chart, cut, (x) => nearest(cut.stops.threshold, range[0] + x * (range[1] - range[0])));
+  steerable(chart, state, (x) => nearest(state.stops.threshold, range[0] + x * (range[1] - range[0])));
   const keys = legend.map(([name, style]) => h("span", {}, h("i", { style }), name));
   return card(title, [chart.button], h("div.cl-legend", {}, keys), chart.element);
 }
 
 /** @param {Host} host @param {Histogram} bins @param {string[]} classes @param {string[]} short */
 export function distributions(host, { edges, negatives, positives }, classes, short) {
-  const { cut } = host;
+  const { state } = host;
   const middles = negatives.map((_, index) => (edges[index] + edges[index + 1]) / 2);
   // Each class is scaled to its own tallest bar, so the rare one is as visible as the common one.
   /** @param {number[]} counts @param {string} name @param {1 | -1} sign @param {string} color */
@@ -241,7 +241,7 @@ export function distributions(host, { edges, negatives, positives }, classes, sh
     name: plotlyText(name),
     x: middles,
     y: counts.map((count) => count && sign * Math.max(count / Math.max(...counts), 0.012)),
-    customdata: counts.map((count) => `${cut.howMany(count, "≈")} ${plotlyText(name)}`),
+    customdata: counts.map((count) => `${state.howMany(count, "≈")} ${plotlyText(name)}`),
     marker: { color },
     hovertemplate: "%{customdata}<extra></extra>",
   });
@@ -252,8 +252,8 @@ export function distributions(host, { edges, negatives, positives }, classes, sh
     description: `Histograms of the scores of ${classes[1]}, upwards, and ${classes[0]}, downwards.`,
     range: [edges[0], edges.at(-1)],
     legend: [
-      [`${short[1]}, up (${cut.howMany(cut.positives, "≈")})`, "border-top: 10px solid var(--cl-positive)"],
-      [`${short[0]}, down (${cut.howMany(cut.negatives, "≈")})`, "border-top: 10px solid var(--cl-negative)"],
+      [`${short[1]}, up (${state.howMany(state.positives, "≈")})`, "border-top: 10px solid var(--cl-positive)"],
+      [`${short[0]}, down (${state.howMany(state.negatives, "≈")})`, "border-top: 10px solid var(--cl-negative)"],
     ],
     data: [bars(positives, classes[1], 1, "var(--cl-positive)"), bars(negatives, classes[0], -1, "var(--cl-negative)")],
     layout: {
@@ -267,12 +267,12 @@ export function distributions(host, { edges, negatives, positives }, classes, sh
 
 /** @param {Host} host @param {number[]} range */
 export function againstThreshold(host, range) {
-  const { cut } = host;
-  /** @type {[name: string, read: (state: Flagged) => number | null, color: string, dash: string, border: string][]} */
+  const { state } = host;
+  /** @type {[name: string, read: (point: Flagged) => number | null, color: string, dash: string, border: string][]} */
   const lines = [
     ["Precision", precisionOf, "var(--cl-series-2)", "dash", "dashed"],
-    ["Recall", (state) => recallOf(cut, state), ACCENT, "dot", "dotted"],
-    ["F1", ({ tp, fp }) => (2 * tp) / (tp + fp + cut.positives), "var(--cl-ink)", "solid", "solid"],
+    ["Recall", (point) => recallOf(state, point), ACCENT, "dot", "dotted"],
+    ["F1", ({ tp, fp }) => (2 * tp) / (tp + fp + state.positives), "var(--cl-ink)", "solid", "solid"],
   ];
   return alongScore(host, {
     title: "At every threshold",
@@ -281,10 +281,10 @@ export function againstThreshold(host, range) {
     legend: lines.map(([name, , color, , border]) => [name, `border-top: 3px ${border} ${color}`]),
     data: lines.map(([name, read, color, dash]) => ({
       name,
-      x: cut.stops.threshold,
-      y: eachStop(cut, read),
+      x: state.stops.threshold,
+      y: eachStop(state, read),
       mode: "lines",
-      line: { color, dash, width: 2, shape: cut.stops.scores ? "vh" : "linear" },
+      line: { color, dash, width: 2, shape: state.stops.scores ? "vh" : "linear" },
       hovertemplate: "%{y:.1%}",
     })),
     layout: { hovermode: "x unified", xaxis: { title: { text: "Threshold" } }, yaxis: shareAxis("") },

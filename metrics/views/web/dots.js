@@ -5,7 +5,7 @@ import { shortened, whole } from "./format.js";
 import { scaled, some } from "./sentences.js";
 
 /** @import { Host } from "./chart.js" */
-/** @import { Outcomes } from "./cut.js" */
+/** @import { Outcomes } from "./threshold_state.js" */
 /** @import { Words } from "./models.js" */
 
 /**
@@ -137,7 +137,7 @@ function picture(real, hasBand, words, width, height, em) {
     svg("text", { x, y, "font-size": text, "font-weight": 650, style: `fill: var(${colour})` }, content);
   const positives = some(counts.tp + counts.rp + counts.fn, real.tp + real.rp + real.fn);
   const letters = Math.floor((edges[caught + 1] - 2 * pad) / (0.54 * text)) - `Really : ${positives}`.length;
-  // A name that is cut would lose its closing quote.
+  // A name that is shortened would lose its closing quote.
   const name = words.positive.length > letters ? words.positive.replace(/^“|”$/g, "") : words.positive;
   const really = `Really ${shortened(name, Math.max(letters, 10))}: ${positives}`;
   const flagged = `Flagged: ${some(counts.tp + counts.fp, real.tp + real.fp)}`;
@@ -161,7 +161,7 @@ export function dots(host, words) {
   /** @type {[width: number, height: number, em: number] | null} */
   let size = null;
   const paint = () =>
-    size && drawing.replaceChildren(...picture(host.cut.outcomes, Boolean(host.cut.low), words, ...size));
+    size && drawing.replaceChildren(...picture(host.state.outcomes, Boolean(host.state.low), words, ...size));
   const draw = () => {
     size = element.clientWidth
       ? [element.clientWidth, element.clientHeight, parseFloat(getComputedStyle(element).fontSize)]
@@ -177,7 +177,7 @@ export function dots(host, words) {
   };
   const chart = { element, draw, destroy };
   host.charts.add(chart);
-  host.cut.watch(element, paint);
+  host.state.watch(element, paint);
   const formats = { PNG: () => download(drawing, size, "png"), SVG: () => download(drawing, size, "svg") };
   return { element, button: downloadMenu("Cases as dots", formats) };
 }

@@ -10,7 +10,7 @@ import { rates } from "./rates.js";
 import { scale, slider, typedThreshold } from "./slider.js";
 
 /** @import { Host } from "./chart.js" */
-/** @import { Cut, Outcomes } from "./cut.js" */
+/** @import { ThresholdState, Outcomes } from "./threshold_state.js" */
 /** @import { ExplorerDetailModel, ExplorerModel } from "./models.js" */
 /** @import { Counts, Estimate } from "./rates.js" */
 
@@ -41,69 +41,71 @@ export function summary({ tp, fp, fn }, positiveCase, isWeighted) {
 
 /** @param {Host} host @param {ExplorerModel} model */
 export function explorer(host, model) {
-  const { cut } = host;
+  const { state } = host;
   const { auc, classes, shortClasses } = model;
   const sentence = h("h2.cl-headline", { "data-testid": "summary" });
   /** @param {Outcomes} outcomes */
   const tell = (outcomes) =>
-    cut.low ? bandSummary(outcomes, model.positiveCase, cut) : summary(outcomes, model.positiveCase, cut.isWeighted);
+    state.low
+      ? bandSummary(outcomes, model.positiveCase, state)
+      : summary(outcomes, model.positiveCase, state.isWeighted);
   const control = h(
     "section.cl-card.cl-control",
     {},
-    steady(sentence, cut.someOutcomes.map(tell)),
-    cut.stops ? controls(cut, model) : h("p.cl-detail", {}, model.whyNoSlider),
+    steady(sentence, state.someOutcomes.map(tell)),
+    state.stops ? controls(state, model) : h("p.cl-detail", {}, model.whyNoSlider),
   );
   const hero = h(
     "div.cl-hero",
     {},
     matrix(host, classes, shortClasses),
-    hasCurves(cut, auc) ? rocCurve(host, auc, model.folds) : noCurve(auc),
-    readings(cut, model),
+    hasCurves(state, auc) ? rocCurve(host, auc, model.folds) : noCurve(auc),
+    readings(state, model),
   );
-  cut.watch(sentence, () => setText(sentence, tell(cut.outcomes)));
-  return part(cut, control, hero);
+  state.watch(sentence, () => setText(sentence, tell(state.outcomes)));
+  return part(state, control, hero);
 }
 
 /** @param {Host} host @param {ExplorerDetailModel} model */
 export function explorerDetail(host, { auc, classes, shortClasses, majority, rows, histogram }) {
-  const { cut } = host;
-  const charts = cut.stops && [
-    hasCurves(cut, auc) && precisionRecallCurve(host),
+  const { state } = host;
+  const charts = state.stops && [
+    hasCurves(state, auc) && precisionRecallCurve(host),
     distributions(host, histogram, classes, shortClasses),
     againstThreshold(host, [histogram.edges[0], histogram.edges.at(-1)]),
   ];
-  return part(cut, charts && h("div.cl-row", {}, charts), metricTable(host, rows, shortClasses[majority]));
+  return part(state, charts && h("div.cl-row", {}, charts), metricTable(host, rows, shortClasses[majority]));
 }
 
-/** @param {Cut} cut @param {Estimate} auc */
-function hasCurves(cut, auc) {
-  return cut.stops && auc.value != null;
+/** @param {ThresholdState} state @param {Estimate} auc */
+function hasCurves(state, auc) {
+  return state.stops && auc.value != null;
 }
 
-/** @param {Cut} cut @param {HTMLElement[]} content */
-function part(cut, ...content) {
+/** @param {ThresholdState} state @param {HTMLElement[]} content */
+function part(state, ...content) {
   const root = h("div.cl-explorer", {}, content);
-  root.classList.toggle("has-band", Boolean(cut.low));
-  cut.watch(root, () => root.classList.toggle("is-waiting", Boolean(cut.isWaiting || cut.low?.isWaiting)));
+  root.classList.toggle("has-band", Boolean(state.low));
+  state.watch(root, () => root.classList.toggle("is-waiting", Boolean(state.isWaiting || state.low?.isWaiting)));
   return root;
 }
 
-/** @param {Cut} cut @param {ExplorerModel} model */
-function controls(cut, { tunedOn }) {
-  const { box, message } = typedThreshold(cut, "threshold");
-  const lower = cut.low && typedThreshold(cut.low, "clear-below");
-  const { bestF1 } = cut.stops;
+/** @param {ThresholdState} state @param {ExplorerModel} model */
+function controls(state, { tunedOn }) {
+  const { box, message } = typedThreshold(state, "threshold");
+  const lower = state.low && typedThreshold(state.low, "clear-below");
+  const { bestF1 } = state.stops;
   const clears = "A case is cleared when its score is under this";
   const flags = "A case is flagged when its score is at least this";
   const boxes = [
     lower && h("label", { title: clears }, "Clear below", lower.box),
     h("label", { title: flags }, lower ? "Flag from" : "Threshold", box),
   ];
-  const range = slider(cut, { label: "Threshold slider", testId: "threshold-slider" });
-  const track = h("div.cl-track", {}, range, scale(cut));
+  const range = slider(state, { label: "Threshold slider", testId: "threshold-slider" });
+  const track = h("div.cl-track", {}, range, scale(state));
   const title = `Set the threshold with the highest F1 on the ${tunedOn}`;
-  const best = h("button.cl-button", { type: "button", title, onclick: () => cut.choose(bestF1) }, "Best F1");
-  const row = h("div.cl-slider-row", {}, boxes, track, bestF1 != null && !lower && best, bandButton(cut));
+  const best = h("button.cl-button", { type: "button", title, onclick: () => state.choose(bestF1) }, "Best F1");
+  const row = h("div.cl-slider-row", {}, boxes, track, bestF1 != null && !lower && best, bandButton(state));
   return [row, message, lower?.message];
 }
 
@@ -113,19 +115,19 @@ function noCurve({ why }) {
   return card("ROC curve", [], h("p.cl-empty", {}, "The AUC is ", value, `, and there is no curve: ${why}.`));
 }
 
-/** @param {Cut} cut @param {ExplorerModel} model */
-function readings(cut, { positiveCase, majority, shortClasses }) {
+/** @param {ThresholdState} state @param {ExplorerModel} model */
+function readings(state, { positiveCase, majority, shortClasses }) {
   const positives = positiveCase[1].length > 14 ? "real cases" : positiveCase[1];
   const large = [
     { key: "precision", name: "Precision", meaning: "of alerts are real" },
-    { key: "recall", name: "Recall", meaning: `of ${positives} are ${cut.low ? "not cleared" : "caught"}` },
+    { key: "recall", name: "Recall", meaning: `of ${positives} are ${state.low ? "not cleared" : "caught"}` },
   ].map((each) => ({ ...each, value: h("strong", { "data-testid": each.key }), words: h("span"), bar: h("i") }));
-  const small = (cut.low ? BAND_READINGS : READINGS).map((each) => ({
+  const small = (state.low ? BAND_READINGS : READINGS).map((each) => ({
     ...each,
     value: h("dd", { "data-testid": each.key }),
   }));
-  const largest = Math.max(cut.negatives, cut.positives);
-  const baseline = percent(largest / (cut.negatives + cut.positives));
+  const largest = Math.max(state.negatives, state.positives);
+  const baseline = percent(largest / (state.negatives + state.positives));
   const caution = `Accuracy is no better than always answering “${shortClasses[majority]}” (${baseline}).`;
   const warning = h("p.cl-caution");
   const meters = large.map(({ name, value, words, bar }) =>
@@ -134,10 +136,10 @@ function readings(cut, { positiveCase, majority, shortClasses }) {
   const terms = small.map(({ name, value }) => h("div", {}, h("dt", {}, name), value));
   const list = h("dl", {}, terms);
   const element = h("section.cl-card.cl-readings", { "aria-label": "At this threshold" }, meters, list, warning);
-  cut.watch(element, () => {
-    const live = rates(cut.counts);
-    if (cut.low) {
-      const { recall, flagged: kept } = rates(cut.low.counts);
+  state.watch(element, () => {
+    const live = rates(state.counts);
+    if (state.low) {
+      const { recall, flagged: kept } = rates(state.low.counts);
       Object.assign(live, {
         recall,
         cleared: { value: 1 - kept.value },
@@ -150,7 +152,7 @@ function readings(cut, { positiveCase, majority, shortClasses }) {
       bar.style.transform = `scaleX(${live[key].value ?? 0})`;
     }
     for (const { key, format, value } of small) setText(value, format(live[key].value));
-    const isUseless = !cut.low && cut.negatives && cut.positives && cut.counts.tp + cut.counts.tn <= largest;
+    const isUseless = !state.low && state.negatives && state.positives && state.counts.tp + state.counts.tn <= largest;
     setText(warning, isUseless ? caution : "");
   });
   return element;

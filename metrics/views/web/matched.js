@@ -1,9 +1,9 @@
 /** One slider that moves every model to the same workload, or the same recall. */
 
-import { nearest } from "./cut.js";
 import { h, scrolling, setText } from "./dom.js";
 import { form, howMany, percent } from "./format.js";
 import { fillTrack } from "./slider.js";
+import { nearest } from "./threshold_state.js";
 
 /** @import { Host } from "./chart.js" */
 /** @import { MatchedModel } from "./models.js" */

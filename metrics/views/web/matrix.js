@@ -6,7 +6,7 @@ import { card, h, setText, switcher } from "./dom.js";
 import { decimal, percent } from "./format.js";
 
 /** @import { Host } from "./chart.js" */
-/** @import { Outcomes } from "./cut.js" */
+/** @import { Outcomes } from "./threshold_state.js" */
 
 /** @typedef {keyof typeof SHADINGS} Shading */
 
@@ -46,9 +46,9 @@ export function rightWrongScale(chart, above = "right") {
 
 /** @param {Host} host @param {string[]} classes @param {string[]} short The same, shortened. */
 export function matrix(host, classes, short) {
-  const { cut } = host;
-  const answers = cut.low ? ["cleared", "reviewed", "flagged"] : classes;
-  const shown = CELLS.filter(({ tone }) => cut.low || tone !== "review").map((cell, index) => ({
+  const { state } = host;
+  const answers = state.low ? ["cleared", "reviewed", "flagged"] : classes;
+  const shown = CELLS.filter(({ tone }) => state.low || tone !== "review").map((cell, index) => ({
     ...cell,
     row: Math.floor(index / answers.length),
     column: index % answers.length,
@@ -64,14 +64,15 @@ export function matrix(host, classes, short) {
   const baseOf = (row, column) => {
     if (shading === "count") return { cells: shown, among: "all cases" };
     if (shading === "actual") {
-      const among = classes[row].length > 12 || cut.low ? "this row" : `actual ${classes[row]}`;
+      const among = classes[row].length > 12 || state.low ? "this row" : `actual ${classes[row]}`;
       return { cells: shown.filter((cell) => cell.row === row), among };
     }
-    const among = answers[column].length > 12 ? "this column" : `${cut.low ? "those" : "predicted"} ${answers[column]}`;
+    const among =
+      answers[column].length > 12 ? "this column" : `${state.low ? "those" : "predicted"} ${answers[column]}`;
     return { cells: shown.filter((cell) => cell.column === column), among };
   };
   const readings = () => {
-    const { outcomes } = cut;
+    const { outcomes } = state;
     /** @param {typeof shown} cells */
     const sum = (cells) => cells.reduce((total, { key }) => total + outcomes[key], 0);
     const largest = Math.max(...Object.values(outcomes));
@@ -122,12 +123,12 @@ export function matrix(host, classes, short) {
         return { ...common, colorscale, z: grid(depths) };
       };
       const data = [layer({ right: 1, wrong: -1 }, rightWrongScale(chart))];
-      if (cut.low) data.push(layer({ review: 1 }, rightWrongScale(chart, "review")));
+      if (state.low) data.push(layer({ review: 1 }, rightWrongScale(chart, "review")));
       return {
         data,
         layout: {
           meta: wholeNames(short, classes),
-          xaxis: { ...axis(cut.low ? "Decision" : "Predicted", answers), side: "top", tickangle: 0 },
+          xaxis: { ...axis(state.low ? "Decision" : "Predicted", answers), side: "top", tickangle: 0 },
           yaxis: { ...axis("Actual", classes), autorange: "reversed", tickangle: -90 },
         },
       };
@@ -138,11 +139,11 @@ export function matrix(host, classes, short) {
         yref: "paper",
         x: (shown[at].column + 0.5) / answers.length,
         y: shown[at].row ? 0.25 : 0.75,
-        text: `${shown[at].name}<br><b>${cut.howMany(count, "≈")}</b><br>${plotlyText(share)}`,
+        text: `${shown[at].name}<br><b>${state.howMany(count, "≈")}</b><br>${plotlyText(share)}`,
         xanchor: "center",
         yanchor: "middle",
         showarrow: false,
-        font: { size: cut.low ? 18 : 22, color: "var(--cl-ink)" },
+        font: { size: state.low ? 18 : 22, color: "var(--cl-ink)" },
       }));
       return { data, layout: { ...layout, annotations } };
     },
@@ -151,7 +152,7 @@ export function matrix(host, classes, short) {
   const cells = shown.map(({ key, name, term, tone, row, column }) => {
     const parts = { tint: h("span.cl-tint"), count: h("strong", { "data-testid": key }), share: h("span.cl-share") };
     const listCases = () => {
-      cut.commit();
+      state.commit();
       host.send?.("cell", [[row], [column]]);
     };
     chart.layer.append(
@@ -159,15 +160,19 @@ export function matrix(host, classes, short) {
         `${host.send ? "button" : "div"}.cl-cell.is-${tone}`,
         { title: host.send ? `${term}. Click to list the cases.` : term, onclick: host.send && listCases },
         parts.tint,
-        h("span.cl-unseen", {}, `Actually ${classes[row]}, ${cut.low ? "" : "predicted "}${answers[column]}. ${term}.`),
-        h("span.cl-cell-name", {}, cut.low && key === "tn" ? "Cleared" : name),
+        h(
+          "span.cl-unseen",
+          {},
+          `Actually ${classes[row]}, ${state.low ? "" : "predicted "}${answers[column]}. ${term}.`,
+        ),
+        h("span.cl-cell-name", {}, state.low && key === "tn" ? "Cleared" : name),
         parts.count,
         parts.share,
       ),
     );
     return parts;
   });
-  const ratios = cut.low ? answers.map((name) => h("span", { "data-testid": `ratio-${name}` })) : [];
+  const ratios = state.low ? answers.map((name) => h("span", { "data-testid": `ratio-${name}` })) : [];
   chart.layer.classList.add("cl-cells");
 
   // Plotly is too slow to recolour every frame, so the top layer tints the cells until it has caught up.
@@ -175,12 +180,12 @@ export function matrix(host, classes, short) {
   const moved = () => {
     version += 1;
     chart.element.classList.add("is-moving");
-    if (cut.low) {
-      for (const [at, ratio] of likelihoodRatios(cut).entries()) setText(ratios[at], decimal(ratio));
+    if (state.low) {
+      for (const [at, ratio] of likelihoodRatios(state).entries()) setText(ratios[at], decimal(ratio));
     }
     readings().forEach(({ count, depth, share }, index) => {
-      setText(cells[index].count, cut.howMany(count, ""));
-      cells[index].count.classList.toggle("is-estimate", cut.isWeighted && count > 0);
+      setText(cells[index].count, state.howMany(count, ""));
+      cells[index].count.classList.toggle("is-estimate", state.isWeighted && count > 0);
       setText(cells[index].share, share);
       cells[index].tint.style.opacity = String(TINT[0] + (TINT[1] - TINT[0]) * depth);
     });
@@ -190,7 +195,7 @@ export function matrix(host, classes, short) {
     await chart.draw();
     if (drawn === version) chart.element.classList.remove("is-moving");
   };
-  cut.watch(chart.element, moved, settled);
+  state.watch(chart.element, moved, settled);
   requestAnimationFrame(settled);
 
   const shadings = switcher("Colour the cells by", SHADINGS, shading, (chosen) => {
@@ -200,5 +205,5 @@ export function matrix(host, classes, short) {
   });
   const meaning = "How many times as likely a positive is to land here as a negative";
   const foot = h("div.cl-ratios", { title: meaning }, h("small", {}, "Likelihood ratio"), ratios);
-  return card("Confusion matrix", [shadings, chart.button], chart.element, cut.low && foot);
+  return card("Confusion matrix", [shadings, chart.button], chart.element, state.low && foot);
 }

@@ -9,10 +9,10 @@ import { rates } from "./rates.js";
 /** @import { Estimate } from "./rates.js" */
 
 /** @param {Host} host @param {MetricRow[]} rows @param {string} majority The largest class. */
-export function metricTable({ cut }, rows, majority) {
+export function metricTable({ state }, rows, majority) {
   const headings = ["Metric", "This model", "95% interval", `Always “${majority}”`, "Random guessing"];
   const current = () => {
-    const live = rates(cut.counts);
+    const live = rates(state.counts);
     return rows.map((row) => row.fixed ?? live[row.key]);
   };
   /** @param {MetricRow} row */
@@ -26,7 +26,7 @@ export function metricTable({ cut }, rows, majority) {
     return h("tr", {}, name, cells[index], baseline(row, row.majority), baseline(row, row.random));
   });
   const table = h("table.cl-table.is-fixed", {}, h("thead", {}, h("tr", {}, columns)), h("tbody", {}, lines));
-  cut.watch(table, () => {
+  state.watch(table, () => {
     current().forEach(({ value, low, high, why }, index) => {
       const format = formatOf(rows[index]);
       setText(cells[index][0], format(value));
@@ -36,11 +36,11 @@ export function metricTable({ cut }, rows, majority) {
   const download = downloadButton("Download the metrics as CSV", () => {
     const values = current().map(({ value, low, high }, index) => {
       const { key, majority, random, fixed } = rows[index];
-      return [key, value, low, high, majority.value, random.value, fixed ? null : cut.threshold];
+      return [key, value, low, high, majority.value, random.value, fixed ? null : state.threshold];
     });
     saveCsv("metrics", [["metric", "value", "low", "high", "majority", "random", "threshold"], ...values]);
   });
-  const beside = cut.low ? "Counting only what is flagged, and beside" : "Beside";
+  const beside = state.low ? "Counting only what is flagged, and beside" : "Beside";
   const hint = h("span.cl-hint", {}, `${beside} two models that never look at the case`);
   return card("All metrics", [hint, download], scrolling("All metrics", table));
 }

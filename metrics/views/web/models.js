@@ -1,15 +1,15 @@
 /** The shapes of what Python sends. Types only: no browser runs this file. */
 
 /** @import { Figure } from "./chart.js" */
-/** @import { CutState, CutTable } from "./cut.js" */
+/** @import { OperatingPoint, ThresholdTable } from "./threshold_state.js" */
 /** @import { Estimate } from "./rates.js" */
 
 /**
- * @typedef {object} Scene See `views/scene.py`.
+ * @typedef {object} Scene See `views/explorer.py`.
  * @property {Block[]} blocks
- * @property {CutTable | null} table
- * @property {CutState | null} state
- * @property {CutState | null} lower
+ * @property {ThresholdTable | null} table
+ * @property {OperatingPoint | null} state
+ * @property {OperatingPoint | null} lower
  */
 
 /**
@@ -119,6 +119,6 @@
  * @property {{figure: Figure, text: string[]} | null} logLoss
  */
 
-/** @typedef {{upper: CutState, lower: CutState | null, words: Words}} SuggestionModel See `views/decision.py`. */
+/** @typedef {{upper: OperatingPoint, lower: OperatingPoint | null, words: Words}} SuggestionModel See `views/decision.py`. */
 
 export {};

@@ -1,4 +1,4 @@
-/** The presenting view: the stage alone, filling the window, in type that reads from afar. */
+/** The presenting view: the blocks alone, filling the window, in type that reads from afar. */
 
 import { h } from "./dom.js";
 

@@ -1,10 +1,10 @@
 /** Metrics from four counts, while the slider moves. Tests hold these equal to `core/confusion.py`. */
 
 /**
- * The independent cases that a case is worth, by rate; see `core/worth.py`.
+ * Effective sample size over the number of cases, for each rate; see `core/effective_size.py`.
  * @typedef {Record<string, number>} EffectiveSizes
  */
-/** @typedef {{tn: number, fp: number, fn: number, tp: number, worth?: EffectiveSizes | null}} Counts */
+/** @typedef {{tn: number, fp: number, fn: number, tp: number, sizeRatio?: EffectiveSizes | null}} Counts */
 /** @typedef {{value: number | null, low?: number, high?: number, why?: string}} Estimate */
 
 const Z95 = 1.959963984540054;
@@ -14,38 +14,38 @@ const NO_POSITIVES = "there are no positive cases";
 const NO_NEGATIVES = "there are no negative cases";
 
 /**
- * With Wilson's interval, unless the cases are worth nothing.
- * @param {number} hits @param {number} cases @param {string} [why] @param {number} [worth] @returns {Estimate}
+ * A share with Wilson's interval, which is left out where the effective sample size is 0.
+ * @param {number} hits @param {number} cases @param {string} [why] @param {number} [sizeRatio] @returns {Estimate}
  */
-export function proportion(hits, cases, why = "there are no cases", worth = 1) {
+export function proportion(hits, cases, why = "there are no cases", sizeRatio = 1) {
   if (cases === 0) return { value: null, why };
   const value = hits / cases;
-  if (worth === 0) return { value };
-  const pull = Z95 ** 2 / (cases * worth);
+  if (sizeRatio === 0) return { value };
+  const pull = Z95 ** 2 / (cases * sizeRatio);
   const centre = (value + pull / 2) / (1 + pull);
   const half = Math.sqrt(pull * value * (1 - value) + pull ** 2 / 4) / (1 + pull);
   return { value, low: value > 0 ? centre - half : 0, high: value < 1 ? centre + half : 1 };
 }
 
 /** @param {Counts} counts @returns {Record<string, Estimate>} */
-export function rates({ tn, fp, fn, tp, worth }) {
+export function rates({ tn, fp, fn, tp, sizeRatio }) {
   const cases = tn + fp + fn + tp;
   return {
-    precision: proportion(tp, tp + fp, NOTHING_FLAGGED, worth?.precision),
-    recall: proportion(tp, tp + fn, NO_POSITIVES, worth?.recall),
-    specificity: proportion(tn, tn + fp, NO_NEGATIVES, worth?.specificity),
-    npv: proportion(tn, tn + fn, "everything is flagged", worth?.npv),
-    f1: f1(tp, fp + fn, worth?.f1),
-    accuracy: proportion(tp + tn, cases, undefined, worth?.accuracy),
-    error_rate: proportion(fp + fn, cases, undefined, worth?.accuracy),
-    flagged: proportion(tp + fp, cases, undefined, worth?.flagged),
-    ...ofBothClasses(tn, fp, fn, tp, worth),
+    precision: proportion(tp, tp + fp, NOTHING_FLAGGED, sizeRatio?.precision),
+    recall: proportion(tp, tp + fn, NO_POSITIVES, sizeRatio?.recall),
+    specificity: proportion(tn, tn + fp, NO_NEGATIVES, sizeRatio?.specificity),
+    npv: proportion(tn, tn + fn, "everything is flagged", sizeRatio?.npv),
+    f1: f1(tp, fp + fn, sizeRatio?.f1),
+    accuracy: proportion(tp + tn, cases, undefined, sizeRatio?.accuracy),
+    error_rate: proportion(fp + fn, cases, undefined, sizeRatio?.accuracy),
+    flagged: proportion(tp + fp, cases, undefined, sizeRatio?.flagged),
+    ...ofBothClasses(tn, fp, fn, tp, sizeRatio),
   };
 }
 
-/** @param {number} tp @param {number} mistakes @param {number} [worth] @returns {Estimate} */
-function f1(tp, mistakes, worth) {
-  const overlap = proportion(tp, tp + mistakes, `${NO_POSITIVES} and ${NOTHING_FLAGGED}`, worth);
+/** @param {number} tp @param {number} mistakes @param {number} [sizeRatio] @returns {Estimate} */
+function f1(tp, mistakes, sizeRatio) {
+  const overlap = proportion(tp, tp + mistakes, `${NO_POSITIVES} and ${NOTHING_FLAGGED}`, sizeRatio);
   if (overlap.value == null) return overlap;
   const value = (2 * tp) / (2 * tp + mistakes);
   /** @param {number} share */
@@ -59,10 +59,10 @@ function f1(tp, mistakes, worth) {
  * @param {number} fp
  * @param {number} fn
  * @param {number} tp
- * @param {EffectiveSizes | null} [worth]
+ * @param {EffectiveSizes | null} [sizeRatio]
  * @returns {Record<string, Estimate>}
  */
-function ofBothClasses(tn, fp, fn, tp, worth) {
+function ofBothClasses(tn, fp, fn, tp, sizeRatio) {
   const [positives, negatives] = [tp + fn, tn + fp];
   const { mcc, kappa } = agreement(tn, fp, fn, tp);
   if (!positives || !negatives) {
@@ -72,32 +72,32 @@ function ofBothClasses(tn, fp, fn, tp, worth) {
     const balanced = { value: null, why: "it needs cases of at least two classes" };
     return { balanced_accuracy: balanced, mcc, kappa, lr_positive: none, lr_negative: none };
   }
-  const together = (worth?.stretch || 1) ** 2;
-  const [ofPositive, ofNegative] = [worth?.recall, worth?.specificity].map((each) => (each ?? 1) / together);
-  const [caught, missed] = [tp, fn].map((hits) => wary(hits, positives, ofPositive));
-  const [cleared, alarmed] = [tn, fp].map((hits) => wary(hits, negatives, ofNegative));
-  const rate = proportion(positives, positives + negatives, undefined, worth?.positive_rate);
+  const together = (sizeRatio?.stretch || 1) ** 2;
+  const [ofPositive, ofNegative] = [sizeRatio?.recall, sizeRatio?.specificity].map((each) => (each ?? 1) / together);
+  const [caught, missed] = [tp, fn].map((hits) => correctedWilson(hits, positives, ofPositive));
+  const [cleared, alarmed] = [tn, fp].map((hits) => correctedWilson(hits, negatives, ofNegative));
+  const rate = proportion(positives, positives + negatives, undefined, sizeRatio?.positive_rate);
   return {
-    balanced_accuracy: joined({ value: meanOf(caught.value, alarmed.value) }, meanOf, [caught, alarmed], 0),
-    mcc: joined(mcc, mccOf, [caught, alarmed, rate]),
-    kappa: joined(kappa, kappaOf, [caught, alarmed, rate]),
-    lr_positive: ratio(caught, alarmed, "there are no false alarms"),
-    lr_negative: ratio(missed, cleared, "every negative case is flagged"),
+    balanced_accuracy: mover({ value: meanOf(caught.value, alarmed.value) }, meanOf, [caught, alarmed], 0),
+    mcc: mover(mcc, mccOf, [caught, alarmed, rate]),
+    kappa: mover(kappa, kappaOf, [caught, alarmed, rate]),
+    lr_positive: moverRatio(caught, alarmed, "there are no false alarms"),
+    lr_negative: moverRatio(missed, cleared, "every negative case is flagged"),
   };
 }
 
 /**
- * Wilson's interval is too sure of a count of one or two, so up to half a case is doubted.
+ * Wilson's interval with up to half a case of correction, since it is too sure of a count of one or two.
  * @param {number} hits
  * @param {number} cases
- * @param {number} worth
+ * @param {number} sizeRatio
  * @returns {Estimate}
  */
-function wary(hits, cases, worth) {
-  if (!worth) return { value: hits / cases };
+function correctedWilson(hits, cases, sizeRatio) {
+  if (!sizeRatio) return { value: hits / cases };
   /** @param {number} count */
-  const least = (count) => proportion(count - Math.min(count / 2, 0.5, 1 / Math.sqrt(count)), cases * worth).low;
-  return { value: hits / cases, low: least(hits * worth), high: 1 - least((cases - hits) * worth) };
+  const least = (count) => proportion(count - Math.min(count / 2, 0.5, 1 / Math.sqrt(count)), cases * sizeRatio).low;
+  return { value: hits / cases, low: least(hits * sizeRatio), high: 1 - least((cases - hits) * sizeRatio) };
 }
 
 /** @param {number} caught @param {number} alarmed */
@@ -120,18 +120,18 @@ function kappaOf(caught, alarmed, rate) {
 }
 
 /**
- * By MOVER, with the shares moved to their bounds one at a time, and all together.
- * @param {Estimate} found
+ * The MOVER interval of a formula, with the shares moved to their bounds one at a time, and all together.
+ * @param {Estimate} estimate
  * @param {(...shares: number[]) => number} formula
  * @param {Estimate[]} shares
  * @returns {Estimate}
  */
-function joined(found, formula, shares, least = -1) {
-  if (found.value == null || shares.some((share) => share.low == null)) return found;
+function mover(estimate, formula, shares, least = -1) {
+  if (estimate.value == null || shares.some((share) => share.low == null)) return estimate;
   const values = shares.map((share) => share.value);
   const centre = formula(...values);
   /** @param {1 | -1} sign */
-  const reach = (sign) => {
+  const halfWidth = (sign) => {
     const moves = shares.map(({ low, value, high }, at) =>
       [low, high]
         .map((end) => ({ end, move: sign * (formula(...values.with(at, end)) - centre) }))
@@ -142,9 +142,9 @@ function joined(found, formula, shares, least = -1) {
     return Math.max(sign * (formula(...moved) - centre), whole);
   };
   return {
-    value: found.value,
-    low: Math.max(found.value - reach(-1), least),
-    high: Math.min(found.value + reach(1), 1),
+    value: estimate.value,
+    low: Math.max(estimate.value - halfWidth(-1), least),
+    high: Math.min(estimate.value + halfWidth(1), 1),
   };
 }
 
@@ -155,7 +155,7 @@ function joined(found, formula, shares, least = -1) {
  * @param {string} why
  * @returns {Estimate}
  */
-function ratio(top, bottom, why) {
+function moverRatio(top, bottom, why) {
   if (!bottom.value) return { value: null, why };
   const value = top.value / bottom.value;
   if (top.low == null || !bottom.low) return { value };

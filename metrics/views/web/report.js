@@ -1,7 +1,7 @@
-/** Starts a saved report: the same stage as on the page, with no server behind it. */
+/** Starts a saved report: the same blocks as on the page, with no server behind it. */
 
+import { BlockView } from "./block_view.js";
 import { h } from "./dom.js";
-import { Stage } from "./stage.js";
 
 /** A notebook keeps a copy with each explorer, so there it comes compressed. */
 async function unpackedPlotly() {
@@ -12,10 +12,10 @@ async function unpackedPlotly() {
   return window.Plotly;
 }
 
-const stage = new Stage(document.getElementById("stage"), Promise.resolve(window.Plotly ?? unpackedPlotly()));
-stage.show(JSON.parse(document.getElementById("scene").textContent));
+const view = new BlockView(document.getElementById("blocks"), Promise.resolve(window.Plotly ?? unpackedPlotly()));
+view.show(JSON.parse(document.getElementById("scene").textContent));
 
-matchMedia("(prefers-color-scheme: dark)").onchange = () => stage.redraw();
+matchMedia("(prefers-color-scheme: dark)").onchange = () => view.redraw();
 
 // The frame in a notebook asks once it listens, and then follows this height.
 window.onmessage = ({ source }) => {
@@ -30,10 +30,10 @@ window.onbeforeprint = () => {
   closed = [...document.querySelectorAll("details")].filter((fold) => !fold.open);
   for (const fold of closed) fold.open = true;
   document.documentElement.classList.add("is-paper");
-  stage.redraw();
+  view.redraw();
 };
 window.onafterprint = () => {
   for (const fold of closed) fold.open = false;
   document.documentElement.classList.remove("is-paper");
-  stage.redraw();
+  view.redraw();
 };

@@ -8,7 +8,7 @@
 import { capitalised, counted, form, oneIn, percent, whole } from "./format.js";
 import { rates } from "./rates.js";
 
-/** @import { Outcomes } from "./cut.js" */
+/** @import { Outcomes } from "./threshold_state.js" */
 /** @import { Words } from "./models.js" */
 /** @import { Counts, Estimate } from "./rates.js" */
 
@@ -167,7 +167,7 @@ export function againstGuessing(real, words) {
 }
 
 /**
- * Three outcomes, as in `core/verdicts.py`: shown to beat guessing by enough to matter, shown not to, or neither.
+ * Three outcomes, as in `core/significance.py`: shown to beat guessing by enough to matter, shown not to, or neither.
  * @param {Estimate} precision @param {Estimate} recall @param {number} rate The precision of guessing.
  * @param {string} yes
  */

@@ -1,9 +1,9 @@
 /** The threshold slider, and the box in which a threshold can be typed. */
 
-import { nearest } from "./cut.js";
 import { h, setText } from "./dom.js";
+import { nearest } from "./threshold_state.js";
 
-/** @import { Cut } from "./cut.js" */
+/** @import { ThresholdState } from "./threshold_state.js" */
 
 /**
  * @typedef {object} SliderOptions
@@ -25,33 +25,33 @@ export function fillTrack(range) {
 
 /**
  * With a review band it has a second handle.
- * @param {Cut} cut
+ * @param {ThresholdState} state
  * @param {SliderOptions} options
  */
-export function slider(cut, options) {
-  const upper = handle(cut, options);
-  if (!cut.low) return upper;
+export function slider(state, options) {
+  const upper = handle(state, options);
+  if (!state.low) return upper;
   const testId = options.testId === "threshold-slider" ? "clear-below-slider" : `${options.testId}-lower`;
-  const lower = handle(cut.low, { ...options, label: "Where review begins", testId, doing: "not cleared" });
+  const lower = handle(state.low, { ...options, label: "Where review begins", testId, doing: "not cleared" });
   const band = h("i");
-  cut.watch(band, () => {
+  state.watch(band, () => {
     const [from, to] = [lower, upper].map(filledShare).sort((a, b) => a - b);
     band.style.clipPath = `inset(0 calc(${100 * (1 - to)}% + 11px) 0 calc(${100 * from}% + 11px))`;
   });
   return h("div.cl-handles", {}, upper, h("div.cl-band", {}, band), lower);
 }
 
-/** @param {Cut} cut @param {SliderOptions & {doing?: string}} options */
-function handle(cut, { label, testId, isReversed = false, doing = "flagged" }) {
-  const { position } = cut.stops;
+/** @param {ThresholdState} state @param {SliderOptions & {doing?: string}} options */
+function handle(state, { label, testId, isReversed = false, doing = "flagged" }) {
+  const { position } = state.stops;
   const end = position.at(-1);
   /** @param {number} place */
   const oriented = (place) => (isReversed ? end - place : place);
   /** @type {number | null} */
   let ownStop = null;
   const release = () => {
-    cut.isHeld = false;
-    cut.commit();
+    state.isHeld = false;
+    state.commit();
   };
   const range = h("input.cl-range", {
     type: "range",
@@ -62,11 +62,11 @@ function handle(cut, { label, testId, isReversed = false, doing = "flagged" }) {
     "data-testid": testId,
     oninput() {
       ownStop = nearest(position, oriented(Number(range.value)));
-      cut.moveTo(ownStop);
+      state.moveTo(ownStop);
       ownStop = null;
     },
     onpointerdown: () => {
-      cut.isHeld = true;
+      state.isHeld = true;
     },
     onpointerup: release,
     onpointercancel: release,
@@ -74,21 +74,24 @@ function handle(cut, { label, testId, isReversed = false, doing = "flagged" }) {
     onkeydown(event) {
       if (!(event.key in ARROWS)) return;
       event.preventDefault();
-      cut.step(ARROWS[event.key] * (isReversed ? -1 : 1));
+      state.step(ARROWS[event.key] * (isReversed ? -1 : 1));
     },
   });
-  cut.watch(range, () => {
-    const isOwnMove = ownStop != null && cut.stops.threshold[ownStop] === cut.threshold;
-    if (!isOwnMove) range.value = String(oriented(position[cut.index]));
+  state.watch(range, () => {
+    const isOwnMove = ownStop != null && state.stops.threshold[ownStop] === state.threshold;
+    if (!isOwnMove) range.value = String(oriented(position[state.index]));
     fillTrack(range);
-    range.setAttribute("aria-valuetext", `${cut.threshold}: ${cut.howMany(cut.state.tp + cut.state.fp)} ${doing}`);
+    range.setAttribute(
+      "aria-valuetext",
+      `${state.threshold}: ${state.howMany(state.point.tp + state.point.fp)} ${doing}`,
+    );
   });
   return range;
 }
 
 /**
  * The slider's scale is uneven, so a few thresholds are written under it.
- * @param {Cut} cut
+ * @param {ThresholdState} state
  */
 export function scale({ stops: { position, threshold } }) {
   const end = position.at(-1);
@@ -112,8 +115,8 @@ export function scale({ stops: { position, threshold } }) {
   return h("div.cl-scale", { "aria-hidden": "true" }, labels);
 }
 
-/** @param {Cut} cut @param {string} testId @returns {{box: HTMLElement, message: HTMLElement}} */
-export function typedThreshold(cut, testId) {
+/** @param {ThresholdState} state @param {string} testId @returns {{box: HTMLElement, message: HTMLElement}} */
+export function typedThreshold(state, testId) {
   const message = h("p.cl-message", { role: "status" });
   const box = h("input.cl-threshold", {
     type: "text",
@@ -125,9 +128,9 @@ export function typedThreshold(cut, testId) {
       const text = box.value.trim().replace("−", "-");
       const threshold = /^-?[1-9]\d{0,2},\d{3}$/.test(text) || !text ? NaN : Number(text.replace(",", "."));
       if (!Number.isFinite(threshold)) {
-        box.value = String(cut.threshold);
+        box.value = String(state.threshold);
         setText(message, "Type a plain number, such as 0.25.");
-      } else if (!cut.choose(threshold)) {
+      } else if (!state.choose(threshold)) {
         setText(
           message,
           `This report holds no counts for ${threshold}, so the nearest threshold that it does hold is shown.`,
@@ -135,8 +138,8 @@ export function typedThreshold(cut, testId) {
       }
     },
   });
-  cut.watch(box, () => {
-    if (!cut.isWaiting) box.value = String(cut.threshold);
+  state.watch(box, () => {
+    if (!state.isWaiting) box.value = String(state.threshold);
     box.classList.toggle("is-long", box.value.length > 9);
     setText(message, "");
   });

@@ -1,38 +1,38 @@
 /** The plain summary: sentences and dots that follow one slider, and two questions answered. */
 
 import { bars } from "./bars.js";
-import { nearest } from "./cut.js";
 import { h, setText, steady } from "./dom.js";
 import { dots } from "./dots.js";
 import { whole } from "./format.js";
 import { presentButton } from "./present.js";
 import { againstGuessing, change, headline, howSure } from "./sentences.js";
 import { slider } from "./slider.js";
+import { nearest } from "./threshold_state.js";
 
 /** @import { Bar } from "./bars.js" */
 /** @import { Host } from "./chart.js" */
-/** @import { Cut, CutState, Outcomes } from "./cut.js" */
+/** @import { ThresholdState, OperatingPoint, Outcomes } from "./threshold_state.js" */
 /** @import { Child } from "./dom.js" */
 /** @import { Words } from "./models.js" */
 
 const NO_SLIDER = "The file holds the model's answers but no scores, so there is nothing to slide.";
 
-/** @param {Cut} cut @param {string} testId @param {HTMLElement} [mark] On the track. @param {...Child} more */
-export function plainSlider(cut, testId, mark, ...more) {
-  const range = slider(cut, { label: "From flag fewer to flag more", testId, isReversed: true });
+/** @param {ThresholdState} state @param {string} testId @param {HTMLElement} [mark] On the track. @param {...Child} more */
+export function plainSlider(state, testId, mark, ...more) {
+  const range = slider(state, { label: "From flag fewer to flag more", testId, isReversed: true });
   const track = h("div.cl-track", {}, mark, range);
   const [fewer, further] = [h("span", {}, "Flag fewer"), h("span", {}, "Flag more")];
   return h("div.cl-slider-row.cl-plain-slider", {}, fewer, track, further, more);
 }
 
-/** @param {Host} host @param {{words: Words}} model @param {CutState | null} pin */
+/** @param {Host} host @param {{words: Words}} model @param {OperatingPoint | null} pin */
 export function story(host, { words }, pin) {
-  const { cut } = host;
+  const { state } = host;
   let pinned = pin;
   const sentences = h("h2.cl-story-text", { "data-testid": "story" });
   const trade = h("span", { "data-testid": "trade" });
   const mark = h("i.cl-pin", { "data-testid": "pin-mark", title: "The pinned setting" });
-  const back = h("button.cl-link", { type: "button", onclick: () => cut.adopt(pinned) }, "Back to the pin");
+  const back = h("button.cl-link", { type: "button", onclick: () => state.adopt(pinned) }, "Back to the pin");
   /** @param {Outcomes} outcomes */
   const told = (outcomes) => {
     // A new line keeps "flags 47." apart from "9 of those".
@@ -41,45 +41,45 @@ export function story(host, { words }, pin) {
   };
   const pinButton = h("button.cl-button", { type: "button" });
   pinButton.onclick = () => {
-    pinned = pinned ? null : cut.state;
-    cut.commit();
+    pinned = pinned ? null : state.point;
+    state.commit();
     host.send?.("pin", pinned?.threshold ?? null);
     tell();
   };
   const picture = dots(host, words);
   const tools = h("div.cl-tools", {}, presentButton(host), picture.button);
-  const head = h("div.cl-story-head", {}, steady(sentences, cut.someOutcomes.map(told)), tools);
+  const head = h("div.cl-story-head", {}, steady(sentences, state.someOutcomes.map(told)), tools);
   const footing = words.footing && h("p.cl-detail", { "data-testid": "footing" }, words.footing);
-  const controls = cut.stops
-    ? [plainSlider(cut, "explain-slider", mark, pinButton), h("p.cl-trade", {}, trade, " ", back)]
+  const controls = state.stops
+    ? [plainSlider(state, "explain-slider", mark, pinButton), h("p.cl-trade", {}, trade, " ", back)]
     : h("p.cl-detail", {}, NO_SLIDER);
   const questions = h("div.cl-row", {}, guessing(host, words), sureness(host, words));
   const summary = h("section.cl-card.cl-story", {}, head, footing, picture.element, controls);
   const root = h("div.cl-stack", {}, summary, questions);
   function tell() {
-    setText(sentences, told(cut.outcomes));
+    setText(sentences, told(state.outcomes));
     mark.hidden = !pinned;
-    back.hidden = !pinned || (pinned.tp === cut.state.tp && pinned.fp === cut.state.fp);
+    back.hidden = !pinned || (pinned.tp === state.point.tp && pinned.fp === state.point.fp);
     if (pinned) {
-      const { position, threshold } = cut.stops;
+      const { position, threshold } = state.stops;
       mark.style.setProperty("--cl-at", String(1 - position[nearest(threshold, pinned.threshold)] / position.at(-1)));
     }
-    setText(trade, pinned ? change(cut.countsOf(pinned), cut.counts, words) : "");
+    setText(trade, pinned ? change(state.countsOf(pinned), state.counts, words) : "");
     setText(pinButton, pinned ? "Unpin" : "Pin to compare");
   }
-  cut.watch(root, tell);
+  state.watch(root, tell);
   return root;
 }
 
 /**
- * @param {Cut} cut
+ * @param {ThresholdState} state
  * @param {string} asked
  * @param {ReturnType<typeof bars>} picture
  * @param {() => {text: string, detail: string, bars: Bar[]}} answer
  */
-function question(cut, asked, picture, answer) {
+function question(state, asked, picture, answer) {
   const [text, detail] = [h("h3.cl-headline"), h("p.cl-detail")];
-  cut.watch(text, () => {
+  state.watch(text, () => {
     const found = answer();
     setText(text, found.text);
     setText(detail, found.detail);
@@ -90,10 +90,10 @@ function question(cut, asked, picture, answer) {
 
 /** @param {Host} host @param {Words} words */
 function guessing(host, words) {
-  const { cut } = host;
+  const { state } = host;
   const picture = bars(host, 3, `Caught, per ${whole(words.scale)} ${words.case[1]}`);
-  return question(cut, "Is it better than doing nothing, or guessing?", picture, () => {
-    const found = againstGuessing(cut.counts, words);
+  return question(state, "Is it better than doing nothing, or guessing?", picture, () => {
+    const found = againstGuessing(state.counts, words);
     return {
       ...found,
       bars: found.bars.map((bar, index) => ({
@@ -107,9 +107,9 @@ function guessing(host, words) {
 
 /** @param {Host} host @param {Words} words */
 function sureness(host, words) {
-  const { cut } = host;
-  return question(cut, "How sure are we?", bars(host, 2, "The likely range, on a scale from 0% to 100%"), () => {
-    const found = howSure(cut.counts, words, cut.low?.counts);
+  const { state } = host;
+  return question(state, "How sure are we?", bars(host, 2, "The likely range, on a scale from 0% to 100%"), () => {
+    const found = howSure(state.counts, words, state.low?.counts);
     return {
       ...found,
       bars: found.ranges.map(({ label, text, low = 0, high = 0 }) => ({ label, text, from: low, to: high })),

@@ -16,7 +16,7 @@ export function tour(host, model) {
   const back = h("button.cl-button", { type: "button", onclick: () => open(host.memory.tourStep - 1) }, "Back");
   const next = h("button.cl-button", { type: "button", onclick: () => open(host.memory.tourStep + 1) }, "Next");
   const words = h("div.cl-stack", {}, h("div", {}, place, title), paragraphs, h("div.cl-tools", {}, back, next));
-  const slider = host.cut.stops && plainSlider(host.cut, "tour-slider");
+  const slider = host.state.stops && plainSlider(host.state, "tour-slider");
   const root = h("section.cl-card.cl-answer", { "data-testid": "tour" }, h("div.cl-tour", {}, words, picture), slider);
   /** @type {() => string[]} */
   let tell = () => [];
@@ -35,6 +35,6 @@ export function tour(host, model) {
     update();
   }
   open(Math.min(host.memory.tourStep ?? 0, all.length - 1));
-  host.cut.watch(root, update);
+  host.state.watch(root, update);
   return root;
 }

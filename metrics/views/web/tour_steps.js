@@ -9,7 +9,7 @@ import { rates } from "./rates.js";
 import { scaled, some } from "./sentences.js";
 
 /** @import { Host } from "./chart.js" */
-/** @import { Cut } from "./cut.js" */
+/** @import { ThresholdState } from "./threshold_state.js" */
 /** @import { TourModel } from "./models.js" */
 /** @import { Estimate } from "./rates.js" */
 
@@ -19,13 +19,13 @@ import { scaled, some } from "./sentences.js";
  */
 
 /** @param {Host} host @param {TourModel} model */
-export function steps({ cut }, { auc, logLoss }) {
+export function steps({ state }, { auc, logLoss }) {
   const all = [
     { title: "Accuracy can mislead", build: accuracyMisleads },
     { title: "There are two kinds of mistake", build: twoMistakes },
     { title: "Precision and recall", build: precisionAndRecall },
   ];
-  if (cut.stops && auc.value != null) {
+  if (state.stops && auc.value != null) {
     all.push({ title: "The trade-off", build: tradeOff }, { title: "The ROC curve", build: roc });
   }
   if (logLoss) all.push({ title: "Confident mistakes cost the most", build: confidentMistakes });
@@ -34,7 +34,7 @@ export function steps({ cut }, { auc, logLoss }) {
 
 /** @param {Estimate} estimate */
 const rough = ({ value }) => percent(value, 0);
-/** @param {Cut} cut */
+/** @param {ThresholdState} state */
 const positiveRate = ({ positives, negatives }) => positives / (positives + negatives);
 /** @param {Chart} chart */
 const framed = (chart) => h("div.cl-tour-chart", {}, chart.button, chart.element);
@@ -42,12 +42,12 @@ const framed = (chart) => h("div.cl-tour-chart", {}, chart.button, chart.element
 /** @type {Step} */
 function accuracyMisleads(host) {
   const { element, show } = bars(host, 2, "Share of answers that are right");
-  const rate = positiveRate(host.cut);
+  const rate = positiveRate(host.state);
   const [lazy, label, habit] =
     rate > 0.5 ? [rate, "Flag everything", "flags everything"] : [1 - rate, "Flag nothing", "never flags anything"];
   const contrast = `But a “model” that ${habit} is right ${percent(lazy)} of the time, and is useless.`;
   const tell = () => {
-    const { value } = rates(host.cut.counts).accuracy;
+    const { value } = rates(host.state.counts).accuracy;
     show([
       { label: "This model", to: value, text: percent(value) },
       { label, to: lazy, text: percent(lazy), tone: "negative" },
@@ -65,7 +65,7 @@ function twoMistakes(host, { words }) {
   const [cases, positives] = [words.case[1], words.positiveCase[1]];
   const { element, show } = bars(host, 2, `Mistakes per ${whole(words.scale)} ${cases}`);
   const tell = () => {
-    const real = host.cut.outcomes;
+    const real = host.state.outcomes;
     const { fn, fp } = scaled(real, words.scale);
     const most = Math.max(fn, fp, 1);
     show([
@@ -73,7 +73,7 @@ function twoMistakes(host, { words }) {
       { label: "False alarms", to: fp / most, text: some(fp, real.fp), tone: "wrong" },
     ]);
     return [
-      `When ${positives} ${host.cut.low ? "are cleared" : "go unflagged"}, those are misses. When other ${cases} are flagged, those are false alarms.`,
+      `When ${positives} ${host.state.low ? "are cleared" : "go unflagged"}, those are misses. When other ${cases} are flagged, those are false alarms.`,
       "They rarely cost the same. Which is worse is your decision, and the model cannot make it.",
     ];
   };
@@ -87,12 +87,12 @@ function precisionAndRecall(host, { words }) {
   const ofRecall = `Recall asks: of all ${positives}, how many do we catch?`;
   const ofPrecision = `Precision asks: of all the ${cases} that we flag, how many really are ${words.positive}?`;
   const tell = () => {
-    const { precision, recall } = rates(host.cut.counts);
+    const { precision, recall } = rates(host.state.counts);
     show([
       { label: "Recall", to: recall.value ?? 0, text: rough(recall) },
       { label: "Precision", to: precision.value ?? 0, text: rough(precision) },
     ]);
-    const withReview = host.cut.low && !recall.why && rough(rates(host.cut.low.counts).recall);
+    const withReview = host.state.low && !recall.why && rough(rates(host.state.low.counts).recall);
     return [
       `${ofRecall} Here, ${recall.why ?? rough(recall)}${withReview ? `, or ${withReview} with the review` : ""}.`,
       `${ofPrecision} Here, ${precision.why ?? rough(precision)}.`,
@@ -103,11 +103,11 @@ function precisionAndRecall(host, { words }) {
 
 /** @type {Step} */
 function tradeOff(host) {
-  const { cut } = host;
-  const rate = positiveRate(cut);
+  const { state } = host;
+  const rate = positiveRate(state);
   const chart = curve(host, {
     title: "The trade-off",
-    point: (state) => [state.tp / cut.positives, precisionOf(state)],
+    toXY: (point) => [point.tp / state.positives, precisionOf(point)],
     hover: "Catches %{x:.0%}<br>%{y:.0%} of flags are real",
     guide: { x: [0, 1], y: [rate, rate] },
     layout: { xaxis: shareAxis("Share caught (recall)"), yaxis: shareAxis("Flags that are real (precision)") },
@@ -116,7 +116,7 @@ function tradeOff(host) {
     "Flag more and you catch more, but more of the flags are usually false. " +
     "The slider chooses a point on this line; only a better model moves the line.";
   const tell = () => {
-    const { precision, recall } = rates(cut.counts);
+    const { precision, recall } = rates(state.counts);
     if (precision.value == null) return [idea, "Here nothing is flagged."];
     return [idea, `Here it catches ${rough(recall)}, and ${rough(precision)} of its flags are real.`];
   };
@@ -125,10 +125,10 @@ function tradeOff(host) {
 
 /** @type {Step} */
 function roc(host, { words, auc }) {
-  const { cut } = host;
+  const { state } = host;
   const chart = curve(host, {
     title: "ROC curve",
-    point: ({ tp, fp }) => [fp / cut.negatives, tp / cut.positives],
+    toXY: ({ tp, fp }) => [fp / state.negatives, tp / state.positives],
     hover: "Catches %{y:.0%}<br>Wrongly flags %{x:.0%}",
     trace: { fill: "tozeroy", fillcolor: "var(--cl-right-wash)" },
     guide: { x: [0, 1], y: [0, 1] },

@@ -1,4 +1,4 @@
-/** The threshold in force and its exact counts. Every live part of a page listens to one Cut. */
+/** The threshold in force and its exact counts. Every live part of a page listens to one such state. */
 
 import { howMany } from "./format.js";
 
@@ -6,7 +6,7 @@ import { howMany } from "./format.js";
 /** @import { Counts, EffectiveSizes } from "./rates.js" */
 
 /**
- * @typedef {object} Stops See `core/stops.py`.
+ * @typedef {object} Stops See `core/curves.py`.
  * @property {number[]} threshold
  * @property {number[]} tp
  * @property {number[]} fp
@@ -14,11 +14,11 @@ import { howMany } from "./format.js";
  * @property {number[] | null} scores
  * @property {boolean} isFloat32
  * @property {number | null} bestF1
- * @property {Record<string, number[]>} worth By rate. Empty where the cases are plain.
+ * @property {Record<string, number[]>} sizeRatio By rate. Empty where the cases are plain.
  */
-/** @typedef {{negatives: number, positives: number, isWeighted: boolean, stops: Stops | null}} CutTable */
-/** @typedef {{threshold: number | null, tp: number, fp: number, worth: EffectiveSizes}} CutState */
-/** @typedef {{tp: number, fp: number, worth?: EffectiveSizes}} Flagged Enough of a state to give its counts. */
+/** @typedef {{negatives: number, positives: number, isWeighted: boolean, stops: Stops | null}} ThresholdTable */
+/** @typedef {{threshold: number | null, tp: number, fp: number, sizeRatio: EffectiveSizes}} OperatingPoint */
+/** @typedef {{tp: number, fp: number, sizeRatio?: EffectiveSizes}} Flagged The part of a point that gives its counts. */
 /** @typedef {{tn: number, rn: number, fp: number, fn: number, rp: number, tp: number}} Outcomes */
 /** @typedef {{element: Element, moved: () => void, settled?: () => void}} Listener */
 
@@ -45,15 +45,15 @@ export function nearest(ascending, wanted) {
   return above > 0 && wanted - ascending[above - 1] < ascending[above] - wanted ? above - 1 : above;
 }
 
-export class Cut {
+export class ThresholdState {
   #table;
   /** @type {Listener[]} */
   #listeners = [];
   #timer = 0;
   #isUnsent = false;
-  /** @type {Cut | null} For the lower end of a review band, its upper end. */
+  /** @type {ThresholdState | null} For the lower end of a review band, its upper end. */
   #upper = null;
-  /** @type {Cut | null} Where review begins, if there is a band. */
+  /** @type {ThresholdState | null} Where review begins, if there is a band. */
   low = null;
   /** Called when a band comes or goes. */
   onBand = () => {};
@@ -62,29 +62,29 @@ export class Cut {
   /** True while the server counts a typed threshold. */
   isWaiting = false;
 
-  /** @param {CutTable} table @param {CutState} state @param {Send} [send] Absent in a report. */
-  constructor(table, state, send) {
+  /** @param {ThresholdTable} table @param {OperatingPoint} point @param {Send} [send] Absent in a report. */
+  constructor(table, point, send) {
     this.#table = table;
     this.negatives = table.negatives;
     this.positives = table.positives;
     this.isWeighted = table.isWeighted;
     this.stops = table.stops;
-    this.state = state;
+    this.point = point;
     this.send = send;
   }
 
   get threshold() {
-    return this.state.threshold;
+    return this.point.threshold;
   }
 
   /** @returns {Counts} */
   get counts() {
-    return this.countsOf(this.state);
+    return this.countsOf(this.point);
   }
 
-  /** @param {Flagged} state */
-  countsOf({ tp, fp, worth }) {
-    return { tp, fp, fn: this.positives - tp, tn: this.negatives - fp, worth };
+  /** @param {Flagged} point */
+  countsOf({ tp, fp, sizeRatio }) {
+    return { tp, fp, fn: this.positives - tp, tn: this.negatives - fp, sizeRatio };
   }
 
   /**
@@ -92,17 +92,17 @@ export class Cut {
    * @returns {Outcomes}
    */
   get outcomes() {
-    return this.outcomesOf(this.state, this.low?.state);
+    return this.outcomesOf(this.point, this.low?.point);
   }
 
-  /** @param {CutState} upper @param {CutState | null} [lower] @returns {Outcomes} */
+  /** @param {OperatingPoint} upper @param {OperatingPoint | null} [lower] @returns {Outcomes} */
   outcomesOf(upper, lower) {
     const [{ tp, fp }, kept] = [upper, this.countsOf(lower ?? upper)];
     return { tp, fp, rp: kept.tp - tp, rn: kept.fp - fp, fn: kept.fn, tn: kept.tn };
   }
 
   /**
-   * Some of the outcomes that the handles can give, from end to end.
+   * A sample of the outcomes that the handles can give, from end to end.
    * @returns {Outcomes[]}
    */
   get someOutcomes() {
@@ -118,30 +118,30 @@ export class Cut {
     return [this.outcomes, ...pairs.map(([upper, lower]) => this.outcomesOf(upper, lower))];
   }
 
-  /** A new band takes in half of what is missed. */
+  /** Add or remove the review band. A new one takes in half of what is missed. */
   toggleBand() {
     const { threshold, tp } = this.stops;
-    const wanted = (this.state.tp + this.positives) / 2;
+    const wanted = (this.point.tp + this.positives) / 2;
     const index = tp.findLastIndex((caught, at) => caught >= wanted && threshold[at] < this.threshold);
     this.adoptBand(this.low ? null : this.#stop(Math.max(index, 0)));
   }
 
-  /** @param {CutState | null} state */
-  adoptBand(state) {
-    const isNew = !state || !this.low;
+  /** @param {OperatingPoint | null} point */
+  adoptBand(point) {
+    const isNew = !point || !this.low;
     if (isNew) {
-      this.#setBand(state);
+      this.#setBand(point);
       this.onBand();
     }
-    if (state) this.low.adopt(state);
+    if (point) this.low.adopt(point);
     else this.send?.("clear-below", null);
   }
 
-  /** @param {CutState | null} state The server's. @returns {boolean} Whether a band came or went. */
-  receiveBand(state) {
-    const cameOrWent = Boolean(state) !== Boolean(this.low);
-    if (cameOrWent) this.#setBand(state);
-    else if (state) this.low?.receive(state);
+  /** @param {OperatingPoint | null} point The server's. @returns {boolean} Whether a band came or went. */
+  receiveBand(point) {
+    const cameOrWent = Boolean(point) !== Boolean(this.low);
+    if (cameOrWent) this.#setBand(point);
+    else if (point) this.low?.receive(point);
     return cameOrWent;
   }
 
@@ -178,11 +178,11 @@ export class Cut {
 
   /**
    * Move to a threshold whose counts came from the server.
-   * @param {CutState} state
+   * @param {OperatingPoint} point
    */
-  adopt(state) {
+  adopt(point) {
     this.#isUnsent = true;
-    this.#set(state);
+    this.#set(point);
     this.commit();
   }
 
@@ -223,11 +223,11 @@ export class Cut {
 
   /**
    * Take the server's threshold, unless the user has moved on since.
-   * @param {CutState} state
+   * @param {OperatingPoint} point
    */
-  receive(state) {
-    const isSame = state.threshold === this.threshold && state.tp === this.state.tp && state.fp === this.state.fp;
-    if (!this.isHeld && !this.#isUnsent && (this.isWaiting || !isSame)) this.#set(state);
+  receive(point) {
+    const isSame = point.threshold === this.threshold && point.tp === this.point.tp && point.fp === this.point.fp;
+    if (!this.isHeld && !this.#isUnsent && (this.isWaiting || !isSame)) this.#set(point);
   }
 
   /** @returns {Listener[]} */
@@ -241,22 +241,22 @@ export class Cut {
     if (!this.#upper || this.#upper.low === this) this.send?.(this.#upper ? "clear-below" : "threshold", threshold);
   }
 
-  /** @param {CutState | null} state */
-  #setBand(state) {
-    this.low = state && new Cut(this.#table, state, this.send);
+  /** @param {OperatingPoint | null} point */
+  #setBand(point) {
+    this.low = point && new ThresholdState(this.#table, point, this.send);
     if (this.low) this.low.#upper = this;
   }
 
-  /** @param {number} index @returns {CutState} */
+  /** @param {number} index @returns {OperatingPoint} */
   #stop(index) {
-    const { threshold, tp, fp, worth } = this.stops;
-    const here = Object.fromEntries(Object.entries(worth).map(([rate, each]) => [rate, each[index]]));
-    return { threshold: threshold[index], tp: tp[index], fp: fp[index], worth: here };
+    const { threshold, tp, fp, sizeRatio } = this.stops;
+    const here = Object.fromEntries(Object.entries(sizeRatio).map(([rate, each]) => [rate, each[index]]));
+    return { threshold: threshold[index], tp: tp[index], fp: fp[index], sizeRatio: here };
   }
 
   /** @param {number} index */
   #isAt(index) {
-    return this.stops.tp[index] === this.state.tp && this.stops.fp[index] === this.state.fp;
+    return this.stops.tp[index] === this.point.tp && this.stops.fp[index] === this.point.fp;
   }
 
   /**
@@ -271,11 +271,11 @@ export class Cut {
     return isOutside || (tp[above] === tp[above - 1] && fp[above] === fp[above - 1]) ? above : null;
   }
 
-  /** @param {CutState} state */
-  #set(state) {
+  /** @param {OperatingPoint} point */
+  #set(point) {
     // The lower end stops at the upper one, and the upper one pushes it.
-    this.state = this.#upper && state.threshold > this.#upper.threshold ? this.#upper.state : state;
-    if (this.low && this.low.threshold > state.threshold) [this.low.state, this.low.#isUnsent] = [state, true];
+    this.point = this.#upper && point.threshold > this.#upper.threshold ? this.#upper.point : point;
+    if (this.low && this.low.threshold > point.threshold) [this.low.point, this.low.#isUnsent] = [point, true];
     this.isWaiting = false;
     for (const { moved } of this.#everyListener) moved();
     clearTimeout(this.#timer);

@@ -2,7 +2,6 @@
 
 import { Chart } from "./chart.js";
 import { confidence } from "./confidence.js";
-import { Cut } from "./cut.js";
 import { card, h } from "./dom.js";
 import { explorer, explorerDetail } from "./explorer.js";
 import { counted } from "./format.js";
@@ -12,6 +11,7 @@ import { presentButton } from "./present.js";
 import { story } from "./story.js";
 import { suggestion } from "./suggestion.js";
 import { table } from "./table.js";
+import { ThresholdState } from "./threshold_state.js";
 import { tour } from "./tour.js";
 
 /** @import { Host, Plotly, Send } from "./chart.js" */
@@ -54,7 +54,7 @@ function figureCard(host, { title, caption, figure, height }) {
   return card(title, [chart.button], caption && h("p.cl-detail", {}, caption), chart.element);
 }
 
-export class Stage {
+export class BlockView {
   /** @type {{json: string, element: HTMLElement}[]} */
   #shown = [];
   /** @type {Block[]} */
@@ -77,17 +77,17 @@ export class Stage {
    * @param {Scene} scene
    * @param {boolean} [isCurrent] False if the user has acted since it was made.
    */
-  show({ blocks, table: cutTable, state, lower }, isCurrent = true) {
+  show({ blocks, table: thresholdTable, state: upper, lower }, isCurrent = true) {
     const { host } = this;
-    const signature = JSON.stringify(cutTable);
+    const signature = JSON.stringify(thresholdTable);
     if (signature !== this.#table) {
-      host.cut = cutTable && new Cut(cutTable, state, host.send);
-      host.cut?.receiveBand(lower);
-      if (host.cut) host.cut.onBand = () => this.#rebuild();
+      host.state = thresholdTable && new ThresholdState(thresholdTable, upper, host.send);
+      host.state?.receiveBand(lower);
+      if (host.state) host.state.onBand = () => this.#rebuild();
       this.#clearFrom(0);
-    } else if (isCurrent && host.cut) {
-      host.cut.receive(state);
-      if (host.cut.receiveBand(lower)) this.#clearFrom(0);
+    } else if (isCurrent && host.state) {
+      host.state.receive(upper);
+      if (host.state.receiveBand(lower)) this.#clearFrom(0);
     }
     this.#table = signature;
     this.#draw(blocks);
@@ -133,7 +133,7 @@ export class Stage {
   #clearFrom(index) {
     for (const { element } of this.#shown.splice(index)) element.remove();
     for (const chart of this.host.charts) if (!chart.element.isConnected) chart.destroy();
-    this.host.cut?.prune();
+    this.host.state?.prune();
   }
 
   /** @param {Block} block @returns {HTMLElement} */
