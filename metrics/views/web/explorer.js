@@ -1,17 +1,15 @@
 /** The two-class explorer, the same on the page and in a saved report. */
 
-import { bandButton, bandSummary } from "./band.js";
 import { againstThreshold, distributions, precisionRecallCurve, rocCurve } from "./curves.js";
-import { card, h, setText, steady } from "./dom.js";
+import { card, downloadButton, h, saveCsv, scrolling, setText, steady } from "./dom.js";
 import { decimal, form, oneIn, percent, whole } from "./format.js";
 import { matrix } from "./matrix.js";
-import { metricTable } from "./metric_table.js";
 import { rates } from "./rates.js";
 import { scale, slider, typedThreshold } from "./slider.js";
 
 /** @import { Host } from "./chart.js" */
 /** @import { ThresholdState, Outcomes } from "./threshold_state.js" */
-/** @import { ExplorerDetailModel, ExplorerModel } from "./models.js" */
+/** @import { ExplorerDetailModel, ExplorerModel, MetricRow } from "./models.js" */
 /** @import { Counts, Estimate } from "./rates.js" */
 
 const FLAGGED = { key: "flagged", name: "Share flagged", format: percent };
@@ -156,4 +154,64 @@ function readings(state, { positiveCase, majority, shortClasses }) {
     setText(warning, isUseless ? caution : "");
   });
   return element;
+}
+
+/** @param {Outcomes} outcomes @param {string[]} positiveCase Singular and plural. @param {ThresholdState} state */
+function bandSummary({ tn, rn, fp, fn, rp, tp }, positiveCase, state) {
+  const reviewed = (rn + rp) / (state.negatives + state.positives);
+  const positives = tp + rp + fn;
+  const missed = state.isWeighted
+    ? `${percent(fn / (positives || 1), 0)} of ${positiveCase[1]}`
+    : `${state.howMany(fn)} of ${state.howMany(positives)} ${form(positives, positiveCase)}`;
+  const alarms = `${state.howMany(fp)} ${form(fp, ["false alarm", "false alarms"])}`;
+  if (tn + fn + tp + fp === 0) return "Nothing is decided automatically: every case goes to a person.";
+  const decides = `Decides ${percent(1 - reviewed)} automatically, with ${alarms}, and misses ${missed}`;
+  return `${decides}; ${percent(reviewed)} go to a person.`;
+}
+
+/** @param {ThresholdState} state */
+function bandButton(state) {
+  const onclick = () => state.toggleBand();
+  const caption = state.low ? "Remove the band" : "Add a review band";
+  return h("button.cl-button", { type: "button", "data-testid": "band", onclick }, caption);
+}
+
+/**
+ * Every metric with its meaning, its interval and the two baselines beside it.
+ * @param {Host} host @param {MetricRow[]} rows @param {string} majority The largest class.
+ */
+function metricTable({ state }, rows, majority) {
+  const headings = ["Metric", "This model", "95% interval", `Always “${majority}”`, "Random guessing"];
+  const current = () => {
+    const live = rates(state.counts);
+    return rows.map((row) => row.fixed ?? live[row.key]);
+  };
+  /** @param {MetricRow} row */
+  const formatOf = (row) => (row.isShare ? percent : decimal);
+  /** @param {MetricRow} row @param {Estimate} estimate */
+  const baseline = (row, estimate) => h("td.is-quiet", { title: estimate.why }, formatOf(row)(estimate.value));
+  const cells = rows.map(() => [h("td.is-strong"), h("td.is-quiet")]);
+  const columns = headings.map((heading) => h("th", { scope: "col" }, heading));
+  const lines = rows.map((row, index) => {
+    const name = h("th", { scope: "row" }, row.name, h("small.is-inline", {}, row.meaning));
+    return h("tr", {}, name, cells[index], baseline(row, row.majority), baseline(row, row.random));
+  });
+  const table = h("table.cl-table.is-fixed", {}, h("thead", {}, h("tr", {}, columns)), h("tbody", {}, lines));
+  state.watch(table, () => {
+    current().forEach(({ value, low, high, why }, index) => {
+      const format = formatOf(rows[index]);
+      setText(cells[index][0], format(value));
+      setText(cells[index][1], why ?? (low == null ? "" : `${format(low)} to ${format(high)}`));
+    });
+  });
+  const download = downloadButton("Download the metrics as CSV", () => {
+    const values = current().map(({ value, low, high }, index) => {
+      const { key, majority, random, fixed } = rows[index];
+      return [key, value, low, high, majority.value, random.value, fixed ? null : state.threshold];
+    });
+    saveCsv("metrics", [["metric", "value", "low", "high", "majority", "random", "threshold"], ...values]);
+  });
+  const beside = state.low ? "Counting only what is flagged, and beside" : "Beside";
+  const hint = h("span.cl-hint", {}, `${beside} two models that never look at the case`);
+  return card("All metrics", [hint, download], scrolling("All metrics", table));
 }

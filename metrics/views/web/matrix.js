@@ -1,12 +1,11 @@
 /** The live two-class confusion matrix. */
 
-import { likelihoodRatios } from "./band.js";
 import { Chart, plotlyText, wholeNames } from "./chart.js";
 import { card, h, setText, switcher } from "./dom.js";
 import { decimal, percent } from "./format.js";
 
 /** @import { Host } from "./chart.js" */
-/** @import { Outcomes } from "./threshold_state.js" */
+/** @import { Outcomes, ThresholdState } from "./threshold_state.js" */
 
 /** @typedef {keyof typeof SHADINGS} Shading */
 
@@ -206,4 +205,17 @@ export function matrix(host, classes, short) {
   const meaning = "How many times as likely a positive is to land here as a negative";
   const foot = h("div.cl-ratios", { title: meaning }, h("small", {}, "Likelihood ratio"), ratios);
   return card("Confusion matrix", [shadings, chart.button], chart.element, state.low && foot);
+}
+
+/**
+ * How many times as likely a positive is to land in each band as a negative.
+ * @param {ThresholdState} state
+ * @returns {(number | null)[]}
+ */
+function likelihoodRatios(state) {
+  const { tn, rn, fp, fn, rp, tp } = state.outcomes;
+  /** @param {number} positives @param {number} negatives */
+  const ratio = (positives, negatives) =>
+    negatives && state.positives ? positives / state.positives / (negatives / state.negatives) : null;
+  return [ratio(fn, tn), ratio(rp, rn), ratio(tp, fp)];
 }

@@ -4,8 +4,7 @@ import { bars } from "./bars.js";
 import { h, setText, steady } from "./dom.js";
 import { dots } from "./dots.js";
 import { whole } from "./format.js";
-import { presentButton } from "./present.js";
-import { againstGuessing, change, headline, howSure } from "./sentences.js";
+import { againstGuessing, atSuggestion, change, headline, howSure } from "./sentences.js";
 import { slider } from "./slider.js";
 import { nearest } from "./threshold_state.js";
 
@@ -13,7 +12,7 @@ import { nearest } from "./threshold_state.js";
 /** @import { Host } from "./chart.js" */
 /** @import { ThresholdState, OperatingPoint, Outcomes } from "./threshold_state.js" */
 /** @import { Child } from "./dom.js" */
-/** @import { Words } from "./models.js" */
+/** @import { SuggestionModel, Words } from "./models.js" */
 
 const NO_SLIDER = "The file holds the model's answers but no scores, so there is nothing to slide.";
 
@@ -115,4 +114,49 @@ function sureness(host, words) {
       bars: found.ranges.map(({ label, text, low = 0, high = 0 }) => ({ label, text, from: low, to: high })),
     };
   });
+}
+
+/**
+ * Says whether a suggested threshold is the one on show, and offers to make it so.
+ * @param {Host} host @param {SuggestionModel} model
+ */
+export function suggestion({ state }, { upper, lower, words }) {
+  const status = h("p.cl-detail");
+  const band = lower?.threshold < upper.threshold ? lower : null;
+  const onclick = () => {
+    state.adopt(upper);
+    if (band || state.low) state.adoptBand(band);
+  };
+  const button = h("button.cl-button", { type: "button", onclick }, "Move the slider there");
+  /** @param {ThresholdState | null} end @param {OperatingPoint | null} point */
+  const isAt = (end, point) => end?.point.tp === point?.tp && end?.point.fp === point?.fp;
+  state.watch(status, () => {
+    button.hidden = isAt(state, upper) && isAt(state.low, band);
+    const text = button.hidden
+      ? "This is the setting shown above."
+      : "This is only a suggestion: the slider above is set elsewhere.";
+    setText(status, text);
+  });
+  const effect = h("p.cl-lead", { "data-testid": "advice" }, atSuggestion(state.outcomesOf(upper, band), words));
+  return h("div.cl-stack", {}, effect, h("div.cl-tools", {}, button, status));
+}
+
+/**
+ * Opens the presenting view: the blocks alone, filling the window, in type that reads from afar.
+ * @param {Host} host
+ */
+export function presentButton({ root }) {
+  const exit = h("button.cl-button.cl-exit", { type: "button" }, "Stop presenting");
+  exit.onclick = () => root.hidePopover();
+  const onclick = () => {
+    root.popover = "auto";
+    root.ontoggle = ({ target, newState }) => {
+      if (target !== root || newState === "open") return;
+      root.removeAttribute("popover");
+      exit.remove();
+    };
+    root.prepend(exit);
+    root.showPopover();
+  };
+  return h("button.cl-button.cl-present", { type: "button", onclick }, "Present");
 }
