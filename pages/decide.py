@@ -13,7 +13,7 @@ from metrics.views import calibration, decision, decision_support, notes
 from metrics.views.cases import safe_csv
 from metrics.views.decision_support import support
 from metrics.views.numbers import threshold_text
-from metrics.views.wording import Wording
+from metrics.views.words import Wording
 from pages.server import url_state
 from pages.server.tab import Tab
 from pages.widgets import all_labels, component, fields, goal_form, header, text

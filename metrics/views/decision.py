@@ -16,7 +16,7 @@ from .explorer import operating_point
 from .goals import goal_format, goal_text, goal_title, limits_advice, limits_text
 from .numbers import amount, out_of, percent, rough_amount, rough_percent, threshold_text
 from .study_design import rows_word
-from .wording import Wording
+from .words import Wording
 
 
 def what_it_does(counts: Counts, forms: Sequence[str]) -> str:

@@ -22,8 +22,7 @@ from .figures import WRONG, axis, dot, intervals_figure, line, plot, share_axis
 from .multiclass import confusion_sentence, rarely_found
 from .notes import beside
 from .numbers import in_words, interval, percent, rough_percent
-from .wording import ENOUGH_TO_SHOW, Wording
-from .words import named, shortened
+from .words import ENOUGH_TO_SHOW, Wording, named, shortened
 
 MOST_DRAWN = 12
 

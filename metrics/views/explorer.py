@@ -16,8 +16,7 @@ from ..core.thresholds import default_threshold, flagging_all
 from . import study_design
 from .blocks import Block, Live, as_data
 from .tables import full_name
-from .wording import Wording
-from .words import shortened
+from .words import Wording, shortened
 
 NO_SLIDER = (
     "There is no slider, because the file has predicted labels but no score for this class. "

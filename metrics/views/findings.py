@@ -13,7 +13,7 @@ from ..core.option_names import as_control
 from . import calibration, comparison, decision, groups
 from .blocks import Block, Heading, Row, Text
 from .decision_support import support
-from .wording import Wording
+from .words import Wording
 
 
 def verdicts(analysis: Analysis, included: Mapping[str, bool] | None = None) -> list[Block]:

@@ -24,8 +24,7 @@ from .blocks import (
 from .figures import intervals_figure
 from .numbers import format_of, p_value, percent, rough_percent, threshold_text
 from .tables import VERDICTS
-from .wording import Wording
-from .words import joined, named
+from .words import Wording, joined, named
 
 _TWO_CLASSES = {
     "recall": "Recall",

@@ -33,8 +33,7 @@ from .blocks import (
 from .figures import guide, line, plot, series_style, share_axis, whole_names
 from .numbers import decimal, format_of, out_of, percent, rough_percent
 from .tables import class_table, metrics_table
-from .wording import Wording
-from .words import joined, named, shortened
+from .words import Wording, joined, named, shortened
 
 MOST_IN_HEATMAP = 30
 FOLDED_HEATMAP = 20

@@ -24,8 +24,7 @@ from .blocks import (
 from .goals import goal_text
 from .numbers import Format, format_of, interval, out_of, percent, rough_percent, threshold_text
 from .study_design import rows_word
-from .wording import Wording, case_forms
-from .words import joined, named
+from .words import Wording, case_forms, joined, named
 
 MOST_IN_ORDER = 20  # more labels than this are listed weakest first
 

@@ -37,7 +37,7 @@ from .blocks import (
 from .notes import beside
 from .numbers import format_of, threshold_text
 from .summary import model_summary, reading_line
-from .wording import Wording
+from .words import Wording
 
 MOST_NOTES = 8
 

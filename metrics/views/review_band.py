@@ -8,7 +8,7 @@ from .blocks import Answer, Block, Cell, Fact, Facts, Table, count_cell, estimat
 from .goals import goal_text, limits_advice
 from .numbers import decimal, out_of, percent, threshold_text
 from .study_design import rows_word
-from .wording import Wording
+from .words import Wording
 
 _ORIGINS = {
     "given": "",

@@ -13,7 +13,7 @@ from .decision import what_it_does
 from .findings import applicable, or_why_not
 from .numbers import decimal, threshold_text
 from .tables import class_table, confusion_table, metrics_table
-from .wording import Wording
+from .words import Wording
 
 MOST_IN_MATRIX = 12
 MOST_CLASSES = 20

@@ -9,7 +9,7 @@ from metrics.analysis.analysis import Analysis
 from metrics.analysis.options import OPTIONS
 from metrics.views import findings
 from metrics.views.report import DEFAULT_TITLE, html_report, what_it_reveals
-from metrics.views.wording import Wording
+from metrics.views.words import Wording
 
 from ..server import session
 from ..server.tab import Tab

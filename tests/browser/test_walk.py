@@ -23,7 +23,7 @@ from metrics.views import comparison, decision, groups, multiclass
 from metrics.views.cases import safe_csv
 from metrics.views.numbers import threshold_text
 from metrics.views.report import html_report
-from metrics.views.wording import Wording
+from metrics.views.words import Wording
 
 from .driver import choose, download, drag, go, press, rest, type_in, upload
 
