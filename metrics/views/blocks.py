@@ -101,7 +101,7 @@ class Fold:
 
 @dataclass(frozen=True)
 class Live:
-    """A part that moves in the browser: the function `view` in `web/block_view.js`, given `model`."""
+    """A part that moves in the browser: `web/block_view.js` calls `view` with `model`."""
 
     view: str
     model: dict[str, Any]

@@ -69,20 +69,13 @@ def brier_split(found: Calibration) -> Facts:
         return decimal(value) if value >= 0.1 else f"{value:.5f}"
 
     brier = found.miscalibration - found.discrimination + found.uncertainty
-    return Facts(
-        [
-            Fact(
-                "Brier score",
-                shown(brier),
-                "of being right" if found.is_top_label else "lower is better",
-            ),
-            Fact(
-                "= Miscalibration", shown(found.miscalibration), "what recalibrating would remove"
-            ),
-            Fact("− Discrimination", shown(found.discrimination), "what the ranking earns"),
-            Fact("+ Uncertainty", shown(found.uncertainty), "the score with no model"),
-        ]
-    )
+    parts = [
+        ("Brier score", brier, "of being right" if found.is_top_label else "lower is better"),
+        ("= Miscalibration", found.miscalibration, "what recalibrating would remove"),
+        ("− Discrimination", found.discrimination, "what the ranking earns"),
+        ("+ Uncertainty", found.uncertainty, "the score with no model"),
+    ]
+    return Facts([Fact(name, shown(value), meaning) for name, value, meaning in parts])
 
 
 def details(analysis: Analysis, question: str = QUESTION) -> Answer:
@@ -137,9 +130,5 @@ def _decision_curve(found: Calibration) -> list[Figure]:
         guide([0, 1], [0, 0], "Flag none"),
     ]
     x = share_axis("The chance at which acting becomes worthwhile")
-    return [
-        Figure(
-            "Decision curve",
-            plot(data, x, axis("Net benefit per case", range=[-0.2 * top, 1.1 * top])),
-        )
-    ]
+    y = axis("Net benefit per case", range=[-0.2 * top, 1.1 * top])
+    return [Figure("Decision curve", plot(data, x, y))]

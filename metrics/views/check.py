@@ -11,7 +11,7 @@ from ..core.registry import BY_KEY
 from ..saved.check import check_of
 from .blocks import Block, Cell, Fold, Table, Text, estimate_cell
 from .numbers import Format, amount, exact_percent, format_of, percent, threshold_text
-from .words import joined, named
+from .words import capitalised, joined, named
 
 MOST_CLASSES = 12
 
@@ -81,7 +81,11 @@ def _failure(result: CheckResult, at: str) -> str:
 
 
 def _no_verdict(result: CheckResult, at: str) -> str:
-    small = [label for label, each in result.labels.items() if _too_small(each) and _blocks(each)]
+    small = [
+        label
+        for label, each in result.labels.items()
+        if _too_small(each) and _has_required_check(each)
+    ]
     unsure = [
         c for c in result.checks if c.is_required and c.passed is None and c.label not in small
     ]
@@ -96,7 +100,7 @@ def _no_verdict(result: CheckResult, at: str) -> str:
     return f"Cannot tell{at}, which is no pass: {'; '.join(reasons[:3])}{more}"
 
 
-def _blocks(result: CheckResult) -> bool:
+def _has_required_check(result: CheckResult) -> bool:
     return any(check.is_required for check in result.checks)
 
 
@@ -196,7 +200,7 @@ def table(result: CheckResult) -> Table:
         if check.limit is not None:
             name += f" at {'least' if check.name.startswith('min') else 'most'} {_limit(check)}"
         values = (estimate_cell(each, _format(check)) for each in (check.reference, check.new))
-        rows.append([Cell(f"{name[0].upper()}{name[1:]}"), *values, _result(check)])
+        rows.append([Cell(capitalised(name)), *values, _result(check)])
     title = f"{counted(result.rows[1], 'new case')} against the reference's {result.rows[0]:,}"
     return Table(title, ["Check", "Reference", "New", "Result"], rows, caption.strip())
 
@@ -223,11 +227,8 @@ def _format(check: Check) -> Format:
 def _name(check: Check) -> str:
     name = _NAMES.get(check.metric) or BY_KEY[check.metric].name.lower()
     owner = check.label or check.of_class
-    return (
-        name
-        if owner is None
-        else f"{name} {'for' if check.metric in COMPLETENESS else 'of'} {named(owner)}"
-    )
+    link = "for" if check.metric in COMPLETENESS else "of"
+    return name if owner is None else f"{name} {link} {named(owner)}"
 
 
 def _subject(check: Check) -> str:

@@ -14,7 +14,7 @@ from ..core.messages import InputError, counted, how_many
 from ..core.predictions import Predictions
 from ..core.registry import BY_KEY, MAIN_METRIC, METRICS
 from ..core.significance import LEVEL
-from ..core.thresholds import Matched, Terms
+from ..core.thresholds import Terms
 from .blocks import (
     Answer,
     Block,
@@ -28,7 +28,7 @@ from .blocks import (
     estimate_cell,
     number_cell,
 )
-from .figures import guide, line, plot, series_style, share_axis
+from .figures import guide, line, plot, roc_plot, series_style, share_axis
 from .goals import goal_text
 from .numbers import Format, amount, decimal, format_of, interval, p_value, percent, threshold_text
 from .tables import VERDICTS
@@ -129,42 +129,12 @@ def curves(predictions: Predictions, results: Sequence[ModelResult]) -> list[Blo
         return []
     rate = predictions.class_sizes[1] / predictions.total
     caption = f"The best {MOST_CURVES} models." if len(scored) > MOST_CURVES else ""
-    roc = plot(
-        [*rocs, guide([0, 1], [0, 1])],
-        share_axis("False alarm rate (false positive rate)"),
-        share_axis("Share caught (recall)"),
-    )
     precision = plot(
         [*precisions, guide([0, 1], [rate, rate])], share_axis("Recall"), share_axis("Precision")
     )
     height = 300 + 14 * len(rocs)
-    return [
-        Row(
-            [
-                Figure("ROC curves", roc, caption, height),
-                Figure("Precision against recall", precision, caption, height),
-            ]
-        )
-    ]
-
-
-def matched_slider(
-    predictions: Predictions,
-    terms: Terms,
-    targets: list[float],
-    models: dict[str, Matched],
-    start: float,
-) -> Live:
-    """The slider that holds all models at the same recall, or the same number flagged."""
-    model = {
-        "terms": terms,
-        "targets": targets,
-        "positives": predictions.class_sizes[1],
-        "cases": predictions.total,
-        "isWeighted": predictions.sampling.weight is not None,
-        "models": [{"name": name, **plain(vars(each))} for name, each in models.items()],
-    }
-    return Live("matched", model, start)
+    roc = Figure("ROC curves", roc_plot(rocs), caption, height)
+    return [Row([roc, Figure("Precision against recall", precision, caption, height)])]
 
 
 def operating_points(title: str, outcomes: dict[str, Outcome]) -> Table:
@@ -208,26 +178,16 @@ def paired_tests(pair: Comparison, where: str | None) -> Table:
         if where is None and key in AT_THRESHOLD:
             continue
         show = _signed(_format(key))
-        bounds = interval(Estimate(None, difference.low, difference.high), show).replace(
-            " points to", " to"
-        )
+        low, value, high = difference.low, difference.difference, difference.high
+        bounds = interval(Estimate(None, low, high), show).replace(" points to", " to")
+        name = BY_KEY[key].name if key in BY_KEY else "Cost"
+        outcome = "too-few" if difference.sameness == "cannot-tell" else difference.verdict(key)
         rows.append(
             [
-                Cell(
-                    BY_KEY[key].name if key in BY_KEY else "Cost",
-                    where if key in AT_THRESHOLD else None,
-                ),
-                Cell(
-                    show(difference.difference),
-                    bounds,
-                    difference.difference,
-                    difference.low,
-                    difference.high,
-                ),
+                Cell(name, where if key in AT_THRESHOLD else None),
+                Cell(show(value), bounds, value, low, high),
                 number_cell(difference.p_adjusted, p_value),
-                VERDICTS[
-                    "too-few" if difference.sameness == "cannot-tell" else difference.verdict(key)
-                ],
+                VERDICTS[outcome],
             ]
         )
     is_widened = any(each.level > 1 - LEVEL for each in pair.differences.values())
@@ -241,7 +201,8 @@ def paired_tests(pair: Comparison, where: str | None) -> Table:
 
 def blocks(analysis: Analysis) -> list[Block]:
     """The models at comparable thresholds, with the selected pair's tests and disagreements."""
-    terms, pair = ModelComparison(analysis).terms, ModelComparison(analysis).comparison
+    models = ModelComparison(analysis)
+    terms, pair = models.terms, models.comparison
     shown, where = list[Block](), ""
     if terms != "as-set":
         try:
@@ -256,14 +217,20 @@ def blocks(analysis: Analysis) -> list[Block]:
 
 
 def _matched_blocks(analysis: Analysis, terms: Terms) -> tuple[list[Block], str]:
-    """The slider for a matched operating point, and the words for where it stands."""
-    models = ModelComparison(analysis)
+    """The slider that holds all models at one recall or number flagged, and where it stands."""
+    models, predictions = ModelComparison(analysis), analysis.predictions
     target, targets = models.target(terms), models.targets(terms)
-    slider = matched_slider(
-        analysis.predictions, terms, targets.tolist(), models.matched(terms, targets), target
-    )
+    matched = models.matched(terms, targets)
+    slider = {
+        "terms": terms,
+        "targets": targets.tolist(),
+        "positives": predictions.class_sizes[1],
+        "cases": predictions.total,
+        "isWeighted": predictions.sampling.weight is not None,
+        "models": [{"name": name, **plain(vars(each))} for name, each in matched.items()],
+    }
     doing = "catching" if terms == "recall" else "flagging up to"
-    return [slider], f"each {doing} {how_many(target)}"
+    return [Live("matched", slider, target)], f"each {doing} {how_many(target)}"
 
 
 def _own_best_blocks(analysis: Analysis) -> tuple[list[Block], str]:

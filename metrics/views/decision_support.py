@@ -5,7 +5,6 @@ import numpy as np
 from ..analysis.analysis import Analysis
 from ..core.choice import Outcome
 from ..core.curves import gain, lift
-from ..core.groups import rates
 from ..core.messages import how_many
 from ..core.predictions import Predictions
 from ..core.sweep import Sweep
@@ -24,10 +23,12 @@ from .blocks import (
     estimate_cell,
     number_cell,
 )
-from .figures import NEUTRAL, RIGHT_WASH, WRONG, axis, dot, guide, line, plot, share_axis
+from .figures import NEUTRAL, RIGHT_WASH, WRONG, Spec, axis, dot, guide, line, plot, share_axis
 from .goals import goal_format, goal_title
 from .numbers import amount, exact_percent, percent, threshold_text
 from .study_design import rows_word
+from .tables import metrics_and_rates
+from .words import capitalised
 
 _CELLS = ("correctly cleared", "false alarms", "missed", "caught")
 _RATES = {
@@ -50,7 +51,7 @@ def support(analysis: Analysis) -> list[Block]:
 
 def _both_parts(analysis: Analysis) -> Table:
     at, design, parts = analysis.advice.threshold, analysis.design, (analysis.tuning, analysis)
-    found = [result.metrics | rates(result) for result in (part.result_at(at) for part in parts)]
+    found = [metrics_and_rates(part.result_at(at)) for part in parts]
     rows = [
         [Cell(name), *(estimate_cell(each[key], percent) for each in found)]
         for key, name in _RATES.items()
@@ -61,7 +62,7 @@ def _both_parts(analysis: Analysis) -> Table:
     names = [rows_word(analysis, part) for part in (design.tuned_on, design.reported_on)]
     return Table(
         f"Chosen and confirmed, at {threshold_text(at)}",
-        ["Rate", *(f"{name[0].upper()}{name[1:]}" for name in names)],
+        ["Rate", *map(capitalised, names)],
         rows,
     )
 
@@ -84,39 +85,18 @@ def _outcomes(predictions: Predictions, chosen: Outcome) -> Table:
 
 
 def _goal_figure(analysis: Analysis) -> Figure:
-    choice, curve, part = analysis.choice, analysis.goal_curve, analysis.design.tuned_on
+    """The goal's value at every threshold, on the rows that the threshold was tuned on."""
+    choice, part = analysis.choice, analysis.design.tuned_on
     is_safe, present = analysis.advice is not choice.chosen, None if part else analysis.present
     choice, where = choice.tuning or choice, f", on the {rows_word(analysis, part)}" if part else ""
     objective, advice = choice.objective, choice.safe if choice.safe and is_safe else choice.chosen
-    name = goal_title(objective)
-    data = []
-    if not curve.is_allowed.all():
-        data.append(
-            line(
-                curve.threshold,
-                curve.value,
-                "Outside the limits",
-                {"color": NEUTRAL, "dash": "dot", "width": 1.5},
-            )
-        )
-    allowed = np.where(curve.is_allowed, curve.value, np.nan)
-    data.append(
-        line(
-            curve.threshold,
-            allowed,
-            "Allowed" if data else "",
-            hovertemplate="Threshold %{x}<br>%{y}<extra></extra>",
-        )
-    )
+    name, data = goal_title(objective), _goal_lines(analysis)
     if choice.value is not None:
         data.append(dot(choice.chosen.threshold, choice.value, "Best here"))
     if is_safe and (value := choice.value_at(advice)) is not None:
         data.append(dot(advice.threshold, value, "Safe, and in use", WRONG, "diamond"))
-    values = axis(
-        name,
-        rangemode="tozero",
-        tickformat="~%" if goal_format(objective) is percent else "",
-    )
+    tick_format = "~%" if goal_format(objective) is percent else ""
+    values = axis(name, rangemode="tozero", tickformat=tick_format)
     if objective.goal == "cost" and choice.value is not None and choice.cost_of_nothing is not None:
         if present and present.cost is not None and present.counts != advice.counts:
             data.append(dot(present.threshold, present.cost, "Present", WRONG, "diamond"))
@@ -142,6 +122,19 @@ def _goal_figure(analysis: Analysis) -> Figure:
     return Figure(f"{name} against the threshold{where}", figure, height=280)
 
 
+def _goal_lines(analysis: Analysis) -> list[Spec]:
+    """The goal's curve: solid within the limits, and dotted outside them."""
+    curve, hover = analysis.goal_curve, "Threshold %{x}<br>%{y}<extra></extra>"
+    if curve.is_allowed.all():
+        return [line(curve.threshold, curve.value, hovertemplate=hover)]
+    dotted = {"color": NEUTRAL, "dash": "dot", "width": 1.5}
+    allowed = np.where(curve.is_allowed, curve.value, np.nan)
+    return [
+        line(curve.threshold, curve.value, "Outside the limits", dotted),
+        line(curve.threshold, allowed, "Allowed", hovertemplate=hover),
+    ]
+
+
 def real_rate(analysis: Analysis) -> list[Block]:
     assumption = (
         "It assumes that positives and negatives each score as they do here, and that only their "
@@ -150,10 +143,8 @@ def real_rate(analysis: Analysis) -> list[Block]:
     if analysis.design.real_rate is None:
         return [Text(f"Every page, and the search above, will follow this rate. {assumption}")]
     at = analysis.advice.threshold
-    real, tested = (
-        result.metrics | rates(result)
-        for result in (analysis.result_at(at), analysis.without_real_rate.result_at(at))
-    )
+    real = metrics_and_rates(analysis.result_at(at))
+    tested = metrics_and_rates(analysis.without_real_rate.result_at(at))
     facts = [
         Fact(name, percent(real[key].value), f"{percent(tested[key].value)} in this file")
         for key, name in (("precision", "Precision"), ("share_flagged", "Share flagged"))
@@ -174,20 +165,11 @@ def top_of_the_list(sweep: Sweep, share: float, positives: str) -> list[Block]:
         dot(share, caught, ""),
     ]
     lifts = [line(shares, lift(sweep, shares)), guide([0, 1], [1, 1]), dot(share, times, "")]
-    return [
-        Text(
-            f"Checking the top {exact_percent(share)} catches {percent(caught)} of "
-            f"{positives}: {times:.1f} times as many as checking at random.",
-            "plain",
-        ),
-        Row(
-            [
-                Figure("Gain", plot(gains, checked, share_axis("Share caught")), height=270),
-                Figure(
-                    "Lift",
-                    plot(lifts, checked, axis("Times better than random", rangemode="tozero")),
-                    height=270,
-                ),
-            ]
-        ),
-    ]
+    text = (
+        f"Checking the top {exact_percent(share)} catches {percent(caught)} of "
+        f"{positives}: {times:.1f} times as many as checking at random."
+    )
+    gain_plot = plot(gains, checked, share_axis("Share caught"))
+    lift_plot = plot(lifts, checked, axis("Times better than random", rangemode="tozero"))
+    figures = [Figure("Gain", gain_plot, height=270), Figure("Lift", lift_plot, height=270)]
+    return [Text(text, "plain"), Row(figures)]

@@ -16,11 +16,10 @@ from ..core.losses import log_losses, worst_case
 from ..core.predictions import Model, Predictions
 from ..core.thresholds import default_threshold
 from . import check, notes, study_design
-from .blocks import Answer, Block, Live, Row
+from .blocks import Answer, Block, Figure, Live, Row
 from .explorer import operating_point
 from .figures import WRONG, axis, dot, intervals_figure, line, plot, share_axis
 from .multiclass import confusion_sentence, rarely_found
-from .notes import beside
 from .numbers import in_words, interval, percent, rough_percent
 from .words import ENOUGH_TO_SHOW, Wording, named, shortened
 
@@ -103,22 +102,24 @@ def _many_classes(analysis: Analysis, wording: Wording) -> list[Block]:
     accuracy = result.metrics["accuracy"]
     dumb = baselines(predictions.class_sizes)
     majority, random = (dumb[name]["accuracy"].value or 0 for name in ("majority", "random"))
+    always = named(predictions.majority)
+    shares = {
+        "This model": accuracy,
+        f"Always {always}": dumb["majority"]["accuracy"],
+        "Guessing": dumb["random"]["accuracy"],
+    }
     verdict = beats_baseline(analysis, accuracy, majority)
-    compared = intervals_figure(
-        "Share of answers that are right",
-        ["This model", f"Always {named(predictions.majority)}", "Guessing"],
-        [accuracy, dumb["majority"]["accuracy"], dumb["random"]["accuracy"]],
-        percent,
-        is_full_scale=True,
-    )
-    sure = intervals_figure(
-        "The likely range", ["This model"], [accuracy], percent, is_full_scale=True
+    against_guessing = Answer(
+        f"{verdict} It is right {rough_percent(accuracy.value)} of the time.",
+        [
+            f"Always answering {always} is right {rough_percent(majority)} of the time, and "
+            f"guessing {rough_percent(random)}."
+        ],
+        [_shares_figure("Share of answers that are right", shares)],
+        "Is it better than doing nothing, or guessing?",
     )
     among = f"It chooses among {len(predictions.classes):,} possible answers."
     expected = f"Expect {interval(accuracy, rough_percent)} right."
-    basis = f"That holds for new {plural} like the {predictions.cases:,} tested here."
-    if accuracy.low is None:
-        expected, basis = "We cannot say.", f"The test has only {study_design.subjects(analysis)}."
     return [
         Answer(
             f"Of {scale:,} {singular if scale == 1 else plural}, the model gets "
@@ -127,38 +128,32 @@ def _many_classes(analysis: Analysis, wording: Wording) -> list[Block]:
             [Live("presentButton", {})],
         ),
         *rarely_found(predictions, result),
-        Row(
-            [
-                _strengths(predictions, result, wording),
-                _common_confusions(predictions, result, wording),
-            ]
-        ),
-        Row(
-            [
-                Answer(
-                    f"{verdict} It is right {rough_percent(accuracy.value)} of the time.",
-                    [
-                        f"Always answering {named(predictions.majority)} is right "
-                        f"{rough_percent(majority)} of the time, and guessing "
-                        f"{rough_percent(random)}."
-                    ],
-                    [compared],
-                    "Is it better than doing nothing, or guessing?",
-                ),
-                Answer(expected, [basis], [sure], "How sure are we?"),
-            ]
-        ),
+        Row([_strengths(analysis), _common_confusions(analysis)]),
+        Row([against_guessing, _how_sure(analysis, accuracy, expected, predictions.cases)]),
     ]
 
 
-def _strengths(predictions: Predictions, result: ModelResult, wording: Wording) -> Answer:
+def _how_sure(analysis: AnyAnalysis, estimate: Estimate, expected: str, tested: int) -> Answer:
+    """The range to expect on new cases, or why there is none."""
+    basis = f"That holds for new {Wording.of(analysis).case[1]} like the {tested:,} tested here."
+    if estimate.low is None:
+        expected, basis = "We cannot say.", "The test is too small."
+        if isinstance(analysis, Analysis):
+            basis = f"The test has only {study_design.subjects(analysis)}."
+    figure = _shares_figure("The likely range", {"This model": estimate})
+    return Answer(expected, [basis], [] if estimate.value is None else [figure], "How sure are we?")
+
+
+def _shares_figure(title: str, shares: dict[str, Estimate]) -> Figure:
+    return intervals_figure(title, [*shares], [*shares.values()], percent, is_full_scale=True)
+
+
+def _strengths(analysis: Analysis) -> Answer:
+    result, wording = analysis.result, Wording.of(analysis)
     recalls = {name: each["recall"] for name, each in result.per_class.items()}
-    sizes = dict(zip(predictions.classes, result.evidence.sum(1).tolist(), strict=True))
+    sizes = dict(zip(analysis.predictions.classes, result.evidence.sum(1).tolist(), strict=True))
     judged = [name for name in recalls if sizes[name] >= top_confusions.TOO_FEW_CASES]
-    names = (
-        judged if len(judged) > 1 else [name for name in recalls if recalls[name].value is not None]
-    )
-    names.sort(key=lambda name: -(recalls[name].value or 0))
+    names = _best_first(recalls, judged)
     best, worst = recalls[names[0]].value, recalls[names[-1]].value
     if best == worst:
         text = f"It finds {rough_percent(best)} of every class."
@@ -167,17 +162,31 @@ def _strengths(predictions: Predictions, result: ModelResult, wording: Wording) 
             f"It finds {rough_percent(best)} of {wording.members(names[0])}, but "
             f"{rough_percent(worst)} of {wording.members(names[-1])}."
         )
-    details = []
-    if len(names) > MOST_DRAWN:
-        details.append(f"The best and the worst of {len(names):,} classes are drawn.")
-        names = names[: MOST_DRAWN // 2] + names[-MOST_DRAWN // 2 :]
+    figure, details = _best_and_worst("Share found", recalls, names, "classes")
     if len(judged) < 2:
         details.append(f"Each class has few {wording.case[1]}, so these shares are rough.")
-    figure = intervals_figure("Share found", names, [recalls[name] for name in names], percent)
     return Answer(text, details, [figure], "What is it good and bad at?")
 
 
-def _common_confusions(predictions: Predictions, result: ModelResult, wording: Wording) -> Answer:
+def _best_first(rates: dict[str, Estimate], judged: list[str]) -> list[str]:
+    """The names with enough cases to judge or, failing two of those, all that have a rate."""
+    known = [name for name, rate in rates.items() if rate.value is not None]
+    return sorted(judged if len(judged) > 1 else known, key=lambda name: -(rates[name].value or 0))
+
+
+def _best_and_worst(
+    title: str, rates: dict[str, Estimate], names: list[str], noun: str
+) -> tuple[Figure, list[str]]:
+    """A figure of the rates at both ends of `names`, and a sentence if any are left out."""
+    details = []
+    if len(names) > MOST_DRAWN:
+        details.append(f"The best and the worst of {len(names):,} {noun} are drawn.")
+        names = names[: MOST_DRAWN // 2] + names[-MOST_DRAWN // 2 :]
+    return intervals_figure(title, names, [rates[name] for name in names], percent), details
+
+
+def _common_confusions(analysis: Analysis) -> Answer:
+    predictions, result, wording = analysis.predictions, analysis.result, Wording.of(analysis)
     question, classes = "What does it mix up?", predictions.classes
     found = top_confusions.most_common(result.confusion, min(len(classes), MOST_DRAWN))
     if not found:
@@ -211,22 +220,10 @@ def story(whole: MultilabelAnalysis) -> list[Block]:
     is_right = _by_label(
         whole, "precision", "It is right in {}", "{} flags", "Flags that are right"
     )
-    rows = [
-        [
-            replace(answer, question=question)
-            for answer, question in (
-                (finds, "What does it find?"),
-                (is_right, "Can its flags be trusted?"),
-            )
-            if answer
-        ],
-        _against_nothing(whole, plural),
-    ]
-    return [
-        beside(whole, "counts"),
-        _lead(whole, wording),
-        *(Row(row) for row in rows if row),
-    ]
+    questions = {"What does it find?": finds, "Can its flags be trusted?": is_right}
+    by_label = [replace(answer, question=asked) for asked, answer in questions.items() if answer]
+    rows = [Row(row) for row in (by_label, _against_nothing(whole, plural)) if row]
+    return [notes.beside(whole, "counts"), _lead(whole, wording), *rows]
 
 
 def _lead(whole: MultilabelAnalysis, wording: Wording) -> Answer:
@@ -259,9 +256,9 @@ def _lead(whole: MultilabelAnalysis, wording: Wording) -> Answer:
 def _by_label(whole: MultilabelAnalysis, key: str, lead: str, of: str, title: str) -> Answer | None:
     """The best and the worst. `lead` takes the share, and `of` the label."""
     rates = {label: each.result.metrics[key] for label, each in whole.labels.items()}
-    known = [label for label, rate in rates.items() if rate.value is not None]
-    judged = [label for label in known if not whole.is_too_rare(label)]
-    names = sorted(judged if len(judged) > 1 else known, key=lambda name: -(rates[name].value or 0))
+    judged = [label for label in rates if not whole.is_too_rare(label)]
+    judged = [label for label in judged if rates[label].value is not None]
+    names = _best_first(rates, judged)
     if not names:
         return None
     best, worst = (
@@ -272,13 +269,9 @@ def _by_label(whole: MultilabelAnalysis, key: str, lead: str, of: str, title: st
     text = lead.format(
         best if len(names) == 1 else f"{best}, {'and' if is_even else 'but'} {worst}"
     )
-    details = []
-    if len(names) > MOST_DRAWN:
-        details.append(f"The best and the worst of {len(names):,} labels are drawn.")
-        names = names[: MOST_DRAWN // 2] + names[-MOST_DRAWN // 2 :]
+    figure, details = _best_and_worst(title, rates, names, "labels")
     if len(judged) < 2:
         details.append("Each label is rare in the test, so these shares are rough.")
-    figure = intervals_figure(title, names, [rates[name] for name in names], percent)
     return Answer(f"{text}.", details, [figure])
 
 
@@ -288,21 +281,10 @@ def _against_nothing(whole: MultilabelAnalysis, plural: str) -> list[Answer]:
     if right.value is None or idle is None:
         return []
     verdict = beats_baseline(whole, right, idle)
-    compared = intervals_figure(
-        f"Share of {plural} with every label right",
-        ["This model", "Flagging nothing"],
-        [right, Estimate(idle)],
-        percent,
-        is_full_scale=True,
-    )
+    shares = {"This model": right, "Flagging nothing": Estimate(idle)}
+    compared = _shares_figure(f"Share of {plural} with every label right", shares)
     caught = result.metrics["recall_micro"]
     expected = f"Expect it to find {interval(caught, rough_percent)} of the labels that apply."
-    basis = f"That holds for new {plural} like the {whole.dataset.cases.tested:,} tested here."
-    if caught.low is None:
-        expected, basis = "We cannot say.", "The test is too small."
-    sure = intervals_figure(
-        "The likely range", ["This model"], [caught], percent, is_full_scale=True
-    )
     return [
         Answer(
             f"{verdict} It gets every label right for {rough_percent(right.value)} of {plural}.",
@@ -310,5 +292,5 @@ def _against_nothing(whole: MultilabelAnalysis, plural: str) -> list[Answer]:
             [compared],
             "Is it right more often than doing nothing?",
         ),
-        Answer(expected, [basis], [sure] * (caught.value is not None), "How sure are we?"),
+        _how_sure(whole, caught, expected, whole.dataset.cases.tested),
     ]

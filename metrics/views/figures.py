@@ -27,7 +27,7 @@ def plotly_text(text: str) -> str:
 
 
 def drawn(values: ArrayLike) -> list[float | None]:
-    """Enough digits to draw with. A gap is None."""
+    """The values to six digits, which is enough to draw with, and None for each gap."""
     numbers = np.asarray(values, dtype=np.float64).tolist()
     return [float(f"{value:.6g}") if np.isfinite(value) else None for value in numbers]
 
@@ -56,7 +56,7 @@ def dot(x: float, y: float, name: str, colour: str = INK, symbol: str = "circle"
 
 
 def series_style(index: int) -> Spec:
-    """Series differ in dash as well as colour, so that colour is not the only signal."""
+    """A series' colour and dash. Both vary, so that colour is not the only signal."""
     colour = f"var(--cl-series-{index % SERIES_COLOURS + 1})"
     return {"color": colour, "dash": _DASHES[index % len(_DASHES)], "width": 2.2}
 
@@ -72,6 +72,15 @@ def share_axis(title: str, top: float = 1) -> Spec:
 def plot(data: Sequence[Spec], x: Spec, y: Spec, **layout: Any) -> Spec:
     has_legend = any(trace.get("showlegend") for trace in data)
     return {"data": data, "layout": {"xaxis": x, "yaxis": y, "showlegend": has_legend} | layout}
+
+
+def roc_plot(curves: Sequence[Spec], corner: float = 1, **layout: Any) -> Spec:
+    """ROC curves over the diagonal. A `corner` under 1 zooms in on the top left."""
+    x = share_axis("False alarm rate (false positive rate)", corner)
+    y = share_axis("Share caught (recall)")
+    if corner < 1:
+        y["range"] = [1 - 1.015 * corner, 1 + 0.015 * corner]
+    return plot([*curves, guide([0, 1], [0, 1])], x, y, **layout)
 
 
 def whole_names(short: Sequence[str], names: Sequence[str]) -> dict[str, str]:
@@ -92,34 +101,8 @@ def intervals_figure(
     labels: Sequence[str] = (),
 ) -> Figure:
     """A dot and its 95% interval for each name, against a reference line."""
-    marked = stands_out or [False] * len(names)
-    known = [(at, each, each.value) for at, each in enumerate(estimates) if each.value is not None]
     value, place = ("y", "x") if is_trend else ("x", "y")
-    trace = {
-        place: [at for at, _, _ in known],
-        value: [middle for _, _, middle in known],
-        f"error_{value}": {
-            "array": [0 if e.high is None else e.high - middle for _, e, middle in known],
-            "arrayminus": [0 if e.low is None else middle - e.low for _, e, middle in known],
-            "color": NEUTRAL,
-            "thickness": 2,
-            "width": 0,
-        },
-        "mode": "lines+markers" if is_trend else "markers",
-        "line": {"color": RIGHT, "width": 1.5},
-        "marker": {
-            "size": 11,
-            "color": [WRONG if marked[at] else RIGHT for at, _, _ in known],
-            "symbol": ["diamond" if marked[at] else "circle" for at, _, _ in known],
-        },
-        "cliponaxis": False,
-        "showlegend": False,
-        "hoverinfo": "text",
-        "hovertext": [
-            f"{plotly_text(names[at])}: {show(middle)}<br>{interval(e, show)}"
-            for at, e, middle in known
-        ],
-    }
+    data = [_intervals_trace(names, estimates, show, stands_out, is_trend=is_trend)]
     labelled = range(0, len(names), -(-len(names) // 6) if is_trend else 1)
     short = labels or shortened(names, 36)
     ends = [-0.6, len(names) - 0.4]
@@ -138,7 +121,6 @@ def intervals_figure(
     if is_full_scale:
         axes[value]["range"] = [-0.02, 1.02]
     label, level = reference
-    data = [trace]
     if level is not None:
         rule = {place: ends, value: [level, level]}
         data.insert(0, guide(rule["x"], rule["y"], f"{label}: {show(level)}"))
@@ -147,3 +129,42 @@ def intervals_figure(
     if axes[value].get("side") == "top":
         figure["layout"]["legend"] = {"orientation": "h", "y": 0, "yanchor": "top"}
     return Figure(title, figure, height=260 if is_trend else 80 + 28 * len(names))
+
+
+def _intervals_trace(
+    names: Sequence[str],
+    estimates: Sequence[Estimate],
+    show: Format,
+    stands_out: Sequence[bool],
+    *,
+    is_trend: bool,
+) -> Spec:
+    """The markers and error bars of the estimates that are defined."""
+    known = [(at, each, each.value) for at, each in enumerate(estimates) if each.value is not None]
+    marked = [bool(stands_out) and stands_out[at] for at, _, _ in known]
+    value, place = ("y", "x") if is_trend else ("x", "y")
+    return {
+        place: [at for at, _, _ in known],
+        value: [middle for _, _, middle in known],
+        f"error_{value}": {
+            "array": [0 if e.high is None else e.high - middle for _, e, middle in known],
+            "arrayminus": [0 if e.low is None else middle - e.low for _, e, middle in known],
+            "color": NEUTRAL,
+            "thickness": 2,
+            "width": 0,
+        },
+        "mode": "lines+markers" if is_trend else "markers",
+        "line": {"color": RIGHT, "width": 1.5},
+        "marker": {
+            "size": 11,
+            "color": [WRONG if is_marked else RIGHT for is_marked in marked],
+            "symbol": ["diamond" if is_marked else "circle" for is_marked in marked],
+        },
+        "cliponaxis": False,
+        "showlegend": False,
+        "hoverinfo": "text",
+        "hovertext": [
+            f"{plotly_text(names[at])}: {show(middle)}<br>{interval(e, show)}"
+            for at, e, middle in known
+        ],
+    }

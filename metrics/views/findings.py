@@ -7,10 +7,11 @@ from dataclasses import asdict
 from ..analysis import AnyAnalysis
 from ..analysis.analysis import Analysis
 from ..analysis.compare import ModelComparison
+from ..analysis.multilabel import MultilabelAnalysis
 from ..core.calibration import Calibration
 from ..core.messages import InputError
 from ..core.option_names import as_control
-from . import calibration, comparison, decision, groups
+from . import calibration, comparison, decision, groups, multilabel
 from .blocks import Block, Heading, Row, Text
 from .decision_support import support
 from .words import Wording
@@ -34,11 +35,8 @@ def verdicts(analysis: Analysis, included: Mapping[str, bool] | None = None) -> 
     if included.get("calibration") and isinstance(analysis.calibration, Calibration):
         found.append(calibration.verdict(analysis))
     if included.get("comparison") and len(predictions.models) > 1:
-        found.append(
-            comparison.verdict(
-                predictions, ModelComparison(analysis).comparison, wording.case, is_plain=True
-            )
-        )
+        pair = ModelComparison(analysis).comparison
+        found.append(comparison.verdict(predictions, pair, wording.case, is_plain=True))
     with suppress(InputError):  # the Groups page says why
         if included.get("groups"):
             found += [
@@ -70,14 +68,14 @@ def of_model(analysis: Analysis) -> list[Block]:
     includes, blocks = analysis.request.includes, list[Block]()
     is_in = applicable(analysis)
     if is_in.get("choice"):
-        blocks += or_why_not(
+        blocks += _or_why_not(
             "No threshold could be chosen",
             lambda: [decision.answer(analysis), *support(analysis)],
         )
     if includes.calibration or is_in.get("calibration"):
         blocks.append(calibration.details(analysis))
     if includes.groups:
-        blocks += or_why_not("There are no groups", lambda: _groups(analysis))
+        blocks += _or_why_not("There are no groups", lambda: _groups(analysis))
     return blocks
 
 
@@ -92,18 +90,26 @@ def of_models(analysis: Analysis) -> list[Block]:
     ]
 
 
-def _groups(analysis: Analysis) -> list[Block]:
-    blocks = list[Block]()
-    for column in analysis.group_columns:
-        found = analysis.groups(column)
-        blocks += [
-            groups.verdict(found, analysis),
-            groups.table(found, analysis.overall(column), groups.MOST_DRAWN),
-        ]
+def of_labels(analysis: MultilabelAnalysis) -> list[Block]:
+    is_in, blocks = applicable(analysis), list[Block]()
+    if is_in.get("choice"):
+        blocks += _or_why_not(
+            "No thresholds could be chosen",
+            lambda: [multilabel.answer(analysis), multilabel.table(analysis)],
+        )
+    if is_in.get("comparison"):
+        blocks.append(multilabel.models_table(analysis))
     return blocks
 
 
-def or_why_not(failure: str, build: Callable[[], list[Block]]) -> list[Block]:
+def _groups(analysis: Analysis) -> list[Block]:
+    blocks = list[Block]()
+    for column in analysis.group_columns:
+        blocks += groups.verdict_and_table(analysis.groups(column), analysis, groups.MOST_DRAWN)
+    return blocks
+
+
+def _or_why_not(failure: str, build: Callable[[], list[Block]]) -> list[Block]:
     """A part that was asked for is never left out in silence."""
     try:
         return build()

@@ -9,7 +9,7 @@ from ..core.objective import Limits, Objective
 from .blocks import Text
 from .numbers import Format, amount, decimal, exact_percent, out_of, percent, threshold_text
 from .study_design import rows_word
-from .words import joined
+from .words import capitalised, joined
 
 
 def goal_name(objective: Objective) -> str:
@@ -18,25 +18,18 @@ def goal_name(objective: Objective) -> str:
 
 
 def goal_title(objective: Objective) -> str:
-    name = goal_name(objective)
-    return f"{name[0].upper()}{name[1:]}"
+    return capitalised(goal_name(objective))
 
 
 def goal_format(objective: Objective) -> Format:
-    return (
-        amount
-        if objective.goal == "cost"
-        else decimal
-        if objective.goal in ("f1", "youden")
-        else percent
-    )
+    formats: dict[str, Format] = {"cost": amount, "f1": decimal, "youden": decimal}
+    return formats.get(objective.goal, percent)
 
 
 def goal_text(objective: Objective) -> str:
-    """ "best F1, with recall of at least 90%"."""
-    best = {"cost": "least cost", "triage": "least review"}.get(
-        objective.goal, f"best {goal_name(objective)}"
-    )
+    """The goal and its limits as a phrase, such as "best F1, with recall of at least 90%"."""
+    phrases = {"cost": "least cost", "triage": "least review"}
+    best = phrases.get(objective.goal, f"best {goal_name(objective)}")
     return f"{best}, with {limits_text(objective.limits)}" if objective.limits.given() else best
 
 

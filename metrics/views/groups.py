@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from ..analysis.analysis import Analysis
 from ..core.evaluation import ModelResult
-from ..core.groups import FEWEST_IN_GROUP, GroupResult, RateTest, Scan, rates
-from ..core.intervals import Estimate
+from ..core.groups import FEWEST_IN_GROUP, GroupResult, RateTest, Scan
 from ..core.messages import counted
 from .blocks import (
     Answer,
@@ -23,7 +22,7 @@ from .blocks import (
 )
 from .figures import intervals_figure
 from .numbers import format_of, p_value, percent, rough_percent, threshold_text
-from .tables import VERDICTS
+from .tables import VERDICTS, metrics_and_rates
 from .words import Wording, joined, named
 
 _TWO_CLASSES = {
@@ -52,66 +51,58 @@ MOST_NAMED = 30
 MOST_DRAWN = 50
 
 
-def _estimates(result: ModelResult) -> dict[str, Estimate]:
-    return result.metrics | rates(result)
-
-
-def _measures(overall: ModelResult) -> dict[str, str]:
-    names = _TWO_CLASSES if len(overall.classes) == 2 else _MANY_CLASSES
-    return {
-        key: name
-        for key, name in names.items()
-        if key != "roc_auc" or overall.metrics[key].value is not None
-    }
-
-
-def _finding(test: RateTest, wording: Wording) -> str:
-    error = _ERRORS[test.rate].format(
-        percent(test.errors / test.cases), positives=wording.positives[1], cases=wording.case[1]
-    )
-    return f"{error}, against {percent(test.rest)} elsewhere"
-
-
 def verdict(
     groups: Sequence[GroupResult], analysis: Analysis, support: Sequence[Block] = ()
 ) -> Answer:
-    wording = Wording.of(analysis)
+    """Whether the model works equally well across the groups of one column."""
     at = groups[0].result.threshold
     where = "" if at is None else f", at a threshold of {threshold_text(at)}"
     question = f"Does it work equally well across {named(groups[0].column)}{where}?"
     tests = [test for group in groups for test in group.tests]
     worse, better = ([t for t in tests if t.verdict == each] for each in ("worse", "better"))
-    shown = worse or better
-    if shown:
-        shown.sort(key=lambda test: -abs(test.excess))
-        faults = [
-            f"{_FAULTS[rate][not shown[0].is_worse]} for "
-            + joined([named(test.value) for test in shown if test.rate == rate], 3)
-            for rate in dict.fromkeys(test.rate for test in shown)
-        ]
-        details = [f"For {named(test.value)} it {_finding(test, wording)}." for test in shown[:3]]
-        return Answer(f"No: it {', and '.join(faults)}.", details, support, question)
-    if len(groups) == 1:
-        return Answer(
-            "Every row is in the same group, so there is nothing to compare.", question=question
-        )
+    if worse or better:
+        answer = _clear_gaps(worse or better, Wording.of(analysis))
+    elif len(groups) == 1:
+        text = "Every row is in the same group, so there is nothing to compare."
+        return Answer(text, question=question)
+    else:
+        answer = _no_clear_gap(groups, analysis)
+    return replace(answer, blocks=support, question=question)
+
+
+def verdict_and_table(
+    groups: Sequence[GroupResult], analysis: Analysis, most: int | None = None
+) -> list[Block]:
+    return [verdict(groups, analysis), table(groups, analysis.overall(groups[0].column), most)]
+
+
+def _clear_gaps(tests: Sequence[RateTest], wording: Wording) -> Answer:
+    """The verdict where groups differ. The tests are all for the worse, or all for the better."""
+    tests = sorted(tests, key=lambda test: -abs(test.excess))
+    faults = [
+        f"{_FAULTS[rate][not tests[0].is_worse]} for "
+        + joined([named(test.value) for test in tests if test.rate == rate], 3)
+        for rate in dict.fromkeys(test.rate for test in tests)
+    ]
+    details = [f"For {named(test.value)} it {_finding(test, wording)}." for test in tests[:3]]
+    return Answer(f"No: it {', and '.join(faults)}.", details)
+
+
+def _no_clear_gap(groups: Sequence[GroupResult], analysis: Analysis) -> Answer:
+    """The verdict where none clearly differs: yes, unless groups are small or rows are missing."""
     unsure, every = [g for g in groups if g.verdict == "too-few"], sum(g.values for g in groups)
     if not unsure and (unjudged := _unjudged(analysis)):
-        return Answer(f"No group is clearly worse, but {unjudged}.", [_HIDDEN], support, question)
+        return Answer(f"No group is clearly worse, but {unjudged}.", [_HIDDEN])
     if not unsure:
-        return Answer(
-            f"Yes: none of the {every:,} groups does much worse.", [_CLEARED], support, question
-        )
-    untold, cases = sum(group.values for group in unsure), wording.case[1]
+        return Answer(f"Yes: none of the {every:,} groups does much worse.", [_CLEARED])
+    untold, cases = sum(group.values for group in unsure), Wording.of(analysis).case[1]
     if untold == every:
         text = f"Cannot tell: no group is clearly worse, but each has too few {cases} to be sure."
-        return Answer(text, (), support, question)
+        return Answer(text)
     names = joined([named(group.value) for group in unsure], 8)
     return Answer(
         f"No group is clearly worse, but {_untold(untold, every, cases)}.",
         [f"Cannot tell for {names}. Elsewhere, a gap that matters is ruled out."],
-        support,
-        question,
     )
 
 
@@ -141,7 +132,7 @@ def largest_gaps(groups: Sequence[GroupResult], overall: ModelResult) -> list[Fa
     """Among the values that are known to within 50 points: the others' extremes are noise."""
     gaps, differing = [], {g.value for g in groups if g.verdict in ("worse", "better", "mixed")}
     for key, name in list(_measures(overall).items())[:3]:
-        found = {group.value: _estimates(group.result)[key] for group in groups}
+        found = {group.value: metrics_and_rates(group.result)[key] for group in groups}
         known = sorted(
             (each.value, each.low, each.high, group)
             for group, each in found.items()
@@ -162,7 +153,7 @@ def table(groups: Sequence[GroupResult], overall: ModelResult, most: int | None 
     groups = weakest_first(groups)[:most]
 
     def cells(result: ModelResult) -> list[Cell]:
-        found = _estimates(result)
+        found = metrics_and_rates(result)
         return [
             count_cell(result.matrix.total),
             *(estimate_cell(found[key], format_of(key)) for key in measures),
@@ -194,14 +185,14 @@ def figures(groups: Sequence[GroupResult], overall: ModelResult, *, is_trend: bo
         intervals_figure(
             name,
             [group.value for group in groups],
-            [_estimates(group.result)[key] for group in groups],
+            [metrics_and_rates(group.result)[key] for group in groups],
             format_of(key),
-            reference=("All rows", _estimates(overall)[key].value),
+            reference=("All rows", metrics_and_rates(overall)[key].value),
             stands_out=[*map(_is_weak, groups)],
             is_trend=is_trend,
         )
         for key, name in _measures(overall).items()
-        if _estimates(overall)[key].value is not None
+        if metrics_and_rates(overall)[key].value is not None
     ]
     more = (
         [Fold("More rates, drawn against the overall value", [Row(drawn[3:])])] if drawn[3:] else []
@@ -253,3 +244,19 @@ def spot_table(found: Sequence[RateTest], wording: Wording) -> Table:
         action="spot",
         events=[[test.column, test.value] for test in found],
     )
+
+
+def _measures(overall: ModelResult) -> dict[str, str]:
+    names = _TWO_CLASSES if len(overall.classes) == 2 else _MANY_CLASSES
+    return {
+        key: name
+        for key, name in names.items()
+        if key != "roc_auc" or overall.metrics[key].value is not None
+    }
+
+
+def _finding(test: RateTest, wording: Wording) -> str:
+    error = _ERRORS[test.rate].format(
+        percent(test.errors / test.cases), positives=wording.positives[1], cases=wording.case[1]
+    )
+    return f"{error}, against {percent(test.rest)} elsewhere"

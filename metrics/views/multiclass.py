@@ -30,7 +30,7 @@ from .blocks import (
     count_cell,
     estimate_cell,
 )
-from .figures import guide, line, plot, series_style, share_axis, whole_names
+from .figures import line, roc_plot, series_style, whole_names
 from .numbers import decimal, format_of, out_of, percent, rough_percent
 from .tables import class_table, metrics_table
 from .words import Wording, joined, named, shortened
@@ -106,14 +106,11 @@ def rarely_found(predictions: Predictions, result: ModelResult) -> list[Text]:
 
 
 def confusion_sentence(
-    classes: Sequence[str], confusion_pair: top_confusions.Confusion, wording: Wording
+    classes: Sequence[str], confusion: top_confusions.Confusion, wording: Wording
 ) -> str:
-    actual, answer = (
-        wording.members(classes[confusion_pair.actual]),
-        classes[confusion_pair.predicted],
-    )
+    actual, answer = wording.members(classes[confusion.actual]), classes[confusion.predicted]
     called = answer if answer.isdigit() else named(answer)
-    return f"{rough_percent(confusion_pair.share)} of {actual} are called {called}"
+    return f"{rough_percent(confusion.share)} of {actual} are called {called}"
 
 
 def confusions_table(analysis: Analysis, most: int) -> Table:
@@ -209,13 +206,12 @@ def class_curves(
         )
         for place, index in enumerate(chosen)
     ]
-    reach = 1.0
+    corner = 1.0
     if min(known[index] for index in chosen) > 0.97:  # the curves would all hug the corner
-        reach, caption = 0.2, f"{caption} Only the top left corner is drawn.".strip()
-    figure = plot(
-        [*curves, guide([0, 1], [0, 1])],
-        share_axis("False alarm rate (false positive rate)", reach),
-        share_axis("Share caught (recall)") | {"range": [1 - 1.015 * reach, 1 + 0.015 * reach]},
+        corner, caption = 0.2, f"{caption} Only the top left corner is drawn.".strip()
+    figure = roc_plot(
+        curves,
+        corner,
         meta=whole_names(labels, names),
         legend={
             "x": 0.98,

@@ -24,19 +24,22 @@ from .blocks import (
 from .goals import goal_text
 from .numbers import Format, format_of, interval, out_of, percent, rough_percent, threshold_text
 from .study_design import rows_word
-from .words import Wording, case_forms, joined, named
+from .words import Wording, capitalised, case_forms, joined, named
 
 MOST_IN_ORDER = 20  # more labels than this are listed weakest first
+MOST_REASONS = 3
 
 _AVERAGES = {"micro": "micro", "macro": "macro", "samples": "per case"}
+_RANKING_NAMES = {
+    f"{key}_macro": f"{capitalised(BY_KEY[key].sentence_name)}, macro" for key in RANKINGS
+}
 NAMES = {
     **{
         f"{rate}_{kind}": f"{BY_KEY[rate].name}, {word}"
         for kind, word in _AVERAGES.items()
         for rate in RATES
     },
-    "roc_auc_macro": "AUC, macro",
-    "average_precision_macro": "Average precision, macro",
+    **_RANKING_NAMES,
     "exact_match": "Every label right",
     "hamming_loss": "Wrong answers (Hamming loss)",
     "share_flagged": "Flagged by any label",
@@ -44,9 +47,6 @@ NAMES = {
     "share_flagged_or_reviewed": "Flagged or sent to review",
 }
 _LEADING = ("f1_micro", "f1_macro", "exact_match", "share_flagged", "share_reviewed")
-
-MOST_REASONS = 3
-
 _FACTS = ("recall_micro", "precision_micro", "f1_macro", "share_flagged")
 _BAND_FACTS = ("precision_micro", "share_flagged", "share_reviewed")
 
@@ -172,7 +172,7 @@ def averages_table(whole: MultilabelAnalysis) -> Table:
             replace(estimate_cell(result.baseline[key], format_for(key)), sub=None),
         ]
         for key, name in NAMES.items()
-        if key in result.metrics and (whole.has_scores or not key.startswith(RANKINGS))
+        if key in result.metrics and (whole.has_scores or key not in _RANKING_NAMES)
     ]
     caption = (
         "Micro pools all answers, so common labels count most. Macro counts every label equally. "
@@ -182,7 +182,7 @@ def averages_table(whole: MultilabelAnalysis) -> Table:
 
 
 def models_table(whole: MultilabelAnalysis) -> Table:
-    keys = ("f1_micro", "f1_macro", "roc_auc_macro", "average_precision_macro", "exact_match")
+    keys = ("f1_micro", "f1_macro", *_RANKING_NAMES, "exact_match")
 
     def row(name: str, found: dict[str, Estimate]) -> list[Cell]:
         return [Cell(name), *(estimate_cell(found[key], format_for(key)) for key in keys)]

@@ -89,12 +89,8 @@ def of_listing(items: Sequence[Any], noun: str, analysis: Analysis) -> list[Bloc
     elif not items:
         return [Text(f"There is no {noun}.")]
     elif noun == "group":
-        for column, run in groupby(items, lambda group: group.column):
-            found = list(run)
-            blocks += [
-                groups.verdict(found, analysis),
-                groups.table(found, analysis.overall(column)),
-            ]
+        for _, of_column in groupby(items, lambda group: group.column):
+            blocks += groups.verdict_and_table(list(of_column), analysis)
     else:
         blocks += findings.of_models(analysis)
     return [*blocks, beside(analysis, "counts")]

@@ -13,7 +13,7 @@ from ..analysis import AnyAnalysis
 from ..analysis.analysis import Analysis
 from ..analysis.multilabel import MultilabelAnalysis
 from ..core.option_names import as_control
-from . import assets, explain, findings, multiclass, multilabel, summary
+from . import assets, explain, findings, multiclass, multilabel
 from .blocks import Block, Fold, Heading, Notes
 from .check import on_other_data
 from .explorer import explorer, explorer_detail, live_scene, scene
@@ -45,7 +45,7 @@ def html_report(analysis: AnyAnalysis) -> str:
     # The others stand at the top.
     texts = [note.said(as_control) for note in notes if note not in weakening(notes, "counts")]
     if isinstance(analysis, MultilabelAnalysis):
-        opening, found = explain.story(analysis), summary.label_findings(analysis)
+        opening, found = explain.story(analysis), findings.of_labels(analysis)
     else:
         opening = [*explain.summary(analysis), *verdicts(analysis, findings.applicable(analysis))]
         found = [*findings.of_model(analysis), *findings.of_models(analysis)]

@@ -8,7 +8,7 @@ from .blocks import Answer, Block, Cell, Fact, Facts, Table, count_cell, estimat
 from .goals import goal_text, limits_advice
 from .numbers import decimal, out_of, percent, threshold_text
 from .study_design import rows_word
-from .words import Wording
+from .words import Wording, capitalised
 
 _ORIGINS = {
     "given": "",
@@ -56,7 +56,7 @@ def instruction(analysis: Analysis, forms: Sequence[str] = ()) -> str:
         if analysis.choice.verdict == "bad":
             rows = rows_word(analysis, analysis.design.reported_on)
             said = f"flag scores of {high} or more, with no review; but the {rows} break the limits"
-    return f"{lead}{said}" if lead else f"{said[0].upper()}{said[1:]}"
+    return f"{lead}{said}" if lead else capitalised(said)
 
 
 def answer(analysis: Analysis) -> Answer:

@@ -10,14 +10,12 @@ from ..core.registry import BY_KEY
 from . import check, findings, multiclass, multilabel, review_band, study_design
 from .blocks import Answer, Block, Heading, Text
 from .decision import what_it_does
-from .findings import applicable, or_why_not
 from .numbers import decimal, threshold_text
 from .tables import class_table, confusion_table, metrics_table
 from .words import Wording
 
 MOST_IN_MATRIX = 12
 MOST_CLASSES = 20
-
 MOST_LABELS = 20
 
 
@@ -99,15 +97,3 @@ def of_every_model(whole: MultilabelAnalysis, option_style: OptionStyle) -> list
         text = f"Groups and calibration are shown for one label at a time ({option('label')})."
         blocks.append(Text(worded(text, option_style)))
     return blocks
-
-
-def label_findings(whole: MultilabelAnalysis) -> list[Block]:
-    is_in, found = applicable(whole), list[Block]()
-    if is_in.get("choice"):
-        found += or_why_not(
-            "No thresholds could be chosen",
-            lambda: [multilabel.answer(whole), multilabel.table(whole)],
-        )
-    if is_in.get("comparison"):
-        found.append(multilabel.models_table(whole))
-    return found

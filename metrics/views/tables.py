@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from ..core.baselines import baselines
 from ..core.evaluation import ModelResult
+from ..core.groups import rates
+from ..core.intervals import Estimate
 from ..core.predictions import Predictions
 from ..core.registry import BY_KEY
 from ..core.top_confusions import TOO_FEW_CASES
@@ -19,6 +21,11 @@ VERDICTS = {
     "no-clear-difference": Cell("No gap that matters", tone="good"),
     "too-few": Cell("Cannot tell", tone="plain"),
 }
+
+
+def metrics_and_rates(result: ModelResult) -> dict[str, Estimate]:
+    """The metrics, with rates such as the share flagged that the registry does not hold."""
+    return result.metrics | rates(result)
 
 
 def full_name(key: str) -> str:

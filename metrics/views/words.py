@@ -57,10 +57,6 @@ class Wording:
         return scale if self.scale or isinstance(cases, float) else min(scale, cases)
 
 
-def is_bare(classes: Sequence[str]) -> bool:
-    return classes[1].lower() in _BARE and classes[0] != f"not {classes[1]}"
-
-
 def class_word(classes: Sequence[str]) -> str:
     """The positive class, fit to stand in a sentence.
 
@@ -69,7 +65,7 @@ def class_word(classes: Sequence[str]) -> str:
     >>> class_word(["stayed", "Left within a year"])
     '“Left within a year”'
     """
-    if is_bare(classes):
+    if classes[1].lower() in _BARE and classes[0] != f"not {classes[1]}":
         return "positive"
     name = classes[1]
     # Without quotes, a long name runs into the sentence around it.
@@ -120,6 +116,11 @@ def _spelled_like(typed: str, form: str) -> str:
 
 def named(text: str) -> str:
     return f"“{text}”"
+
+
+def capitalised(text: str) -> str:
+    """The text with a capital first letter. Unlike `str.capitalize`, it leaves the rest alone."""
+    return f"{text[0].upper()}{text[1:]}"
 
 
 def joined(items: Sequence[str], most: int = 5) -> str:
