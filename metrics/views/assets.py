@@ -21,6 +21,6 @@ def modules() -> dict[str, Path]:
 
 @cache
 def stylesheet() -> str:
-    """The theme first, then the sheets that build on it."""
+    """All the CSS as one text: the theme first, then the sheets that build on it."""
     sheets = sorted(WEB.glob("*.css"), key=lambda path: (path.stem != "theme", path.name))
     return "\n".join(path.read_text(encoding="utf-8") for path in sheets)

@@ -17,19 +17,29 @@ QUESTION = "Can the scores be read as chances?"
 
 
 def verdict(analysis: Analysis, question: str = QUESTION) -> Answer:
-    said = _verdict(analysis.calibration, question)
-    return replace(said, details=[*said.details, *on_chances(analysis)])
+    answer = _verdict(analysis.calibration, question)
+    return replace(answer, details=[*answer.details, *on_chances(analysis)])
 
 
-def _verdict(found: Calibration | NoCalibration, question: str) -> Answer:
-    if isinstance(found, NoCalibration):
-        return Answer(f"That does not apply here: {found.why}.", question=question)
+def details(analysis: Analysis, question: str = QUESTION) -> Answer:
+    """The verdict with the reliability and decision curves, the slope, and the Brier split."""
+    fit, answer = analysis.calibration, verdict(analysis, question)
+    if isinstance(fit, NoCalibration):
+        return answer
+    figures: list[Block] = [_reliability(fit), *_decision_curve(fit)]
+    brier = Fold("The Brier score, split", [_brier_split(fit)])
+    return replace(answer, blocks=[Row(figures), _logistic_fit(fit), brier])
+
+
+def _verdict(fit: Calibration | NoCalibration, question: str) -> Answer:
+    if isinstance(fit, NoCalibration):
+        return Answer(f"That does not apply here: {fit.why}.", question=question)
     # A whole percentage would hide a gap among small chances.
-    digits = int(min(found.says, 1 - found.says) < 0.1)
-    says, happens = percent(found.says, digits), percent(found.happens, digits)
+    digits = int(min(fit.says, 1 - fit.says) < 0.1)
+    says, happens = percent(fit.says, digits), percent(fit.happens, digits)
     example = (
         f"when it is {says} sure, it is right about {happens} of the time"
-        if found.is_top_label
+        if fit.is_top_label
         else f"when it says {says}, it happens about {happens} of the time"
     )
     text, detail = {
@@ -45,11 +55,11 @@ def _verdict(found: Calibration | NoCalibration, question: str) -> Answer:
             "Cannot tell: the test has too few cases.",
             f"Here, {example}; but the true gap could be small or large.",
         ),
-    }[found.verdict]
+    }[fit.verdict]
     return Answer(text, [detail], question=question)
 
 
-def _logistic_fit(found: Calibration) -> Facts:
+def _logistic_fit(fit: Calibration) -> Facts:
     def fact(name: str, estimate: Estimate, ideal: int) -> Fact:
         range_or_why = estimate.why or interval(estimate, decimal)
         beside = " · ".join(filter(None, [range_or_why, f"ideal: {ideal}"]))
@@ -57,38 +67,29 @@ def _logistic_fit(found: Calibration) -> Facts:
 
     return Facts(
         [
-            fact("Calibration slope", found.slope, 1),
-            fact("Calibration intercept", found.intercept, 0),
-            fact("Observed to expected", found.observed_to_expected, 1),
+            fact("Calibration slope", fit.slope, 1),
+            fact("Calibration intercept", fit.intercept, 0),
+            fact("Observed to expected", fit.observed_to_expected, 1),
         ]
     )
 
 
-def brier_split(found: Calibration) -> Facts:
+def _brier_split(fit: Calibration) -> Facts:
     def shown(value: float) -> str:
         return decimal(value) if value >= 0.1 else f"{value:.5f}"
 
-    brier = found.miscalibration - found.discrimination + found.uncertainty
+    brier = fit.miscalibration - fit.discrimination + fit.uncertainty
     parts = [
-        ("Brier score", brier, "of being right" if found.is_top_label else "lower is better"),
-        ("= Miscalibration", found.miscalibration, "what recalibrating would remove"),
-        ("− Discrimination", found.discrimination, "what the ranking earns"),
-        ("+ Uncertainty", found.uncertainty, "the score with no model"),
+        ("Brier score", brier, "of being right" if fit.is_top_label else "lower is better"),
+        ("= Miscalibration", fit.miscalibration, "what recalibrating would remove"),
+        ("− Discrimination", fit.discrimination, "what the ranking earns"),
+        ("+ Uncertainty", fit.uncertainty, "the score with no model"),
     ]
     return Facts([Fact(name, shown(value), meaning) for name, value, meaning in parts])
 
 
-def details(analysis: Analysis, question: str = QUESTION) -> Answer:
-    found, said = analysis.calibration, verdict(analysis, question)
-    if isinstance(found, NoCalibration):
-        return said
-    figures: list[Block] = [_reliability(found), *_decision_curve(found)]
-    brier = Fold("The Brier score, split", [brier_split(found)])
-    return replace(said, blocks=[Row(figures), _logistic_fit(found), brier])
-
-
-def _reliability(found: Calibration) -> Figure:
-    score, curve = found.curve["score"], found.curve
+def _reliability(fit: Calibration) -> Figure:
+    score, curve = fit.curve["score"], fit.curve
     top = min(1.0, 1.1 * float(max(score.max(), curve["observed"].max()))) or 1.0
     # To what a chart can show, since a report holds these, and they may be single cases' scores.
     digits = 2 - math.floor(math.log10(top * 0.9))
@@ -114,14 +115,14 @@ def _reliability(found: Calibration) -> Figure:
     ]
     says, happens = (
         ("Its confidence", "How often it is right")
-        if found.is_top_label
+        if fit.is_top_label
         else ("What it says", "How often it happens")
     )
     return Figure("Reliability", plot(data, share_axis(says, top), share_axis(happens, top)))
 
 
-def _decision_curve(found: Calibration) -> list[Figure]:
-    if (curve := found.decision_curve) is None:
+def _decision_curve(fit: Calibration) -> list[Figure]:
+    if (curve := fit.decision_curve) is None:
         return []
     top = float(np.max([curve["model"], curve["all"]]).clip(min=1e-6))
     data = [

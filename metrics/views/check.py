@@ -38,7 +38,7 @@ _DOUBTS: dict[Doubt, str] = {
 
 
 def on_other_data(analysis: AnyAnalysis, option_style: OptionStyle = as_control) -> list[Block]:
-    """What leads every page and report of data that a saved analysis was not made with."""
+    """The check's outcome, which leads each page and report where the data are not those saved."""
     if (checked := check_of(analysis)) is None:
         return []
     saved, result = checked
@@ -54,7 +54,7 @@ def on_other_data(analysis: AnyAnalysis, option_style: OptionStyle = as_control)
 
 
 def yes(analysis: AnyAnalysis) -> str:
-    """What stands for "Yes", where beating a guess would read as a pass that was not given."""
+    """The word "Yes", or a hedge where beating a guess would read as a pass that was not given."""
     checked = check_of(analysis)
     is_passed = checked is None or (isinstance(checked[1], CheckResult) and checked[1].passed)
     return "Yes" if is_passed else "Better than those, though it did not pass its check"
@@ -62,10 +62,35 @@ def yes(analysis: AnyAnalysis) -> str:
 
 def sentence(result: CheckResult, option_style: OptionStyle = as_control) -> str:
     new = result.sides and result.sides[1]
-    cuts = [each for each in (new.clear_below, new.threshold) if each is not None] if new else []
-    at = f" at {joined([*map(threshold_text, cuts)])}" if cuts else ""
+    ends = [each for each in (new.clear_below, new.threshold) if each is not None] if new else []
+    at = f" at {joined([*map(threshold_text, ends)])}" if ends else ""
     lead = {"fail": _failure, "too-few": _no_verdict, "pass": _pass}[result.verdict](result, at)
     return worded("; ".join([lead, *_moved_rates(result)]), option_style) + "."
+
+
+def table(result: CheckResult) -> Table:
+    checks, caption = list(result.checks), ""
+    classes = sum(check.of_class is not None and check.name == "recall" for check in checks)
+    if classes > MOST_CLASSES:
+        checks = [check for check in checks if check.of_class is None or _stands_out(check)]
+        caption = f"Of {classes:,} classes, only those that stop a pass are listed."
+    if result.labels:
+        is_brief = len(result.labels) > MOST_CLASSES
+        checks = [c for c in checks if _stands_out(c) or (c.name == "recall" and not is_brief)]
+        listed = f"{'the recalls and ' * (not is_brief)}those that stop a pass"
+        caption = f"Of {len(result.checks):,} checks, only {listed} are listed."
+    if result.standardized:
+        names = joined([_NAMES.get(key, key) for key in result.standardized])
+        caption += f" Compared at the reference's mix of classes: {names}."
+    rows = []
+    for check in checks:
+        name = _name(check)
+        if check.limit is not None:
+            name += f" at {'least' if check.name.startswith('min') else 'most'} {_limit(check)}"
+        values = (estimate_cell(each, _format(check)) for each in (check.reference, check.new))
+        rows.append([Cell(capitalised(name)), *values, _result(check)])
+    title = f"{counted(result.rows[1], 'new case')} against the reference's {result.rows[0]:,}"
+    return Table(title, ["Check", "Reference", "New", "Result"], rows, caption.strip())
 
 
 def _failure(result: CheckResult, at: str) -> str:
@@ -134,26 +159,28 @@ def _pass(result: CheckResult, at: str) -> str:
     by = f" by more than {100 * result.margin:g} points" if result.margin else ""
     text = f"Passes{at}: nothing is clearly worse than the reference{by}"
     text += ", and no limit is clearly broken" * any(c.limit is not None for c in result.checks)
-    said = [f"{text}. {_unseen(result)}"]
+    clauses = [f"{text}. {_unseen(result)}"]
     if few := dict.fromkeys(
         c.label or c.of_class or "" for c in result.checks if not c.is_required
     ):
-        said.append(f"the reference has too few cases to vouch for {joined([*map(named, few)])}")
+        clauses.append(f"the reference has too few cases to vouch for {joined([*map(named, few)])}")
     partial = [c for c in result.checks if c.name in COMPLETENESS and (c.new.value or 0) < 0.995]
     if lowest := min(partial, key=lambda check: check.new.value or 0, default=None):
-        said.append(f"{_subject(lowest)} is {percent(lowest.new.value)}")
+        clauses.append(f"{_subject(lowest)} is {percent(lowest.new.value)}")
     if result.sides and "cost" in result.sides[1].metrics.keys() - result.sides[0].metrics.keys():
-        said.append("the cost is not checked, since the reference has none")
-    return "; ".join(said)
+        clauses.append("the cost is not checked, since the reference has none")
+    return "; ".join(clauses)
 
 
 def _unseen(result: CheckResult) -> str:
-    """The rate that may have moved most, and the cost."""
+    """A sentence on the largest fall in a rate, and rise in cost, that the check could miss."""
     judged = [c for c in result.checks if c.passed and c.limit is None and c.undetected]
     falls = []
     for is_cost in (False, True):
-        own = [c for c in judged if (c.name == "cost") == is_cost and c.name not in COMPLETENESS]
-        if worst := max(own, key=lambda check: check.undetected or 0, default=None):
+        of_kind = [
+            c for c in judged if (c.name == "cost") == is_cost and c.name not in COMPLETENESS
+        ]
+        if worst := max(of_kind, key=lambda check: check.undetected or 0, default=None):
             size = _format(worst)(worst.undetected).replace("%", " points")
             way = "rise" if worst.is_lower_better else "fall"
             falls.append(f"{way} of up to {size} in {_subject(worst)}")
@@ -172,37 +199,12 @@ def _moved_rates(result: CheckResult) -> list[str]:
 
 
 def _each_once(checks: Sequence[Check]) -> list[Check]:
-    """Missing rows first, and a metric by its limit where it has one."""
+    """One check for each metric, by its limit where it has one, with missing rows first."""
     limited = {(check.metric, check.label) for check in checks if check.limit is not None}
     kept = [check for check in checks if (check.name, check.label) not in limited]
     in_all = {check.label for check in kept if check.name in COMPLETENESS and not check.of_class}
     kept = [c for c in kept if not (c.name in COMPLETENESS and c.of_class and c.label in in_all)]
     return sorted(kept, key=lambda check: check.name not in COMPLETENESS)
-
-
-def table(result: CheckResult) -> Table:
-    checks, caption = list(result.checks), ""
-    classes = sum(check.of_class is not None and check.name == "recall" for check in checks)
-    if classes > MOST_CLASSES:
-        checks = [check for check in checks if check.of_class is None or _stands_out(check)]
-        caption = f"Of {classes:,} classes, only those that stop a pass are listed."
-    if result.labels:
-        is_brief = len(result.labels) > MOST_CLASSES
-        checks = [c for c in checks if _stands_out(c) or (c.name == "recall" and not is_brief)]
-        listed = f"{'the recalls and ' * (not is_brief)}those that stop a pass"
-        caption = f"Of {len(result.checks):,} checks, only {listed} are listed."
-    if result.standardized:
-        names = joined([_NAMES.get(key, key) for key in result.standardized])
-        caption += f" Compared at the reference's mix of classes: {names}."
-    rows = []
-    for check in checks:
-        name = _name(check)
-        if check.limit is not None:
-            name += f" at {'least' if check.name.startswith('min') else 'most'} {_limit(check)}"
-        values = (estimate_cell(each, _format(check)) for each in (check.reference, check.new))
-        rows.append([Cell(capitalised(name)), *values, _result(check)])
-    title = f"{counted(result.rows[1], 'new case')} against the reference's {result.rows[0]:,}"
-    return Table(title, ["Check", "Reference", "New", "Result"], rows, caption.strip())
 
 
 def _stands_out(check: Check) -> bool:

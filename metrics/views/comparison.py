@@ -272,9 +272,11 @@ def _where_counted(pair: Comparison) -> list[str]:
     if pair.judged_by != next(iter(pair.differences)):
         named_in_it = pair.better_at + pair.worse_at
     places = zip((pair.a, pair.b), pair.thresholds, strict=True)
-    cuts = [f"{threshold_text(at)} for {named(name)}" for name, at in places if at is not None]
-    is_counted = cuts and set(AT_THRESHOLD) & set(named_in_it)
-    return [f"Mistakes are counted at a threshold of {joined(cuts)}."] if is_counted else []
+    thresholds = [
+        f"{threshold_text(at)} for {named(name)}" for name, at in places if at is not None
+    ]
+    is_counted = thresholds and set(AT_THRESHOLD) & set(named_in_it)
+    return [f"Mistakes are counted at a threshold of {joined(thresholds)}."] if is_counted else []
 
 
 def _leaderboard_keys(predictions: Predictions, results: Sequence[ModelResult]) -> list[str]:

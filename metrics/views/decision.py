@@ -19,19 +19,8 @@ from .study_design import rows_word
 from .words import Wording
 
 
-def what_it_does(counts: Counts, forms: Sequence[str]) -> str:
-    """
-    >>> what_it_does(Counts(tp=0.03, fp=0.01, fn=0.02, tn=0.94), ["case", "cases"])
-    'catches 60% of cases, and 25% of the alerts are false'
-    """
-    caught = f"catches {out_of(counts.tp, counts.tp + counts.fn, forms)}"
-    if isinstance(counts.fp, float) and counts.fp:  # weights may be on any scale
-        false = rough_percent(counts.fp / (counts.tp + counts.fp))
-        return f"{caught}, and {false} of the alerts are false"
-    return f"{caught}, with {counted(counts.fp, 'false alarm')}"
-
-
 def answer(analysis: Analysis) -> Answer:
+    """The threshold that the goal chooses, with its expected value, savings and limits."""
     choice, chosen = analysis.choice, analysis.advice
     if choice.lower:
         return review_band.answer(analysis)
@@ -53,19 +42,19 @@ def answer(analysis: Analysis) -> Answer:
 
 
 def in_plain_words(analysis: Analysis) -> Answer:
-    """Every count and cost is on the story's scale."""
+    """The same advice for the Explain page, with every count and cost on the story's scale."""
     choice, chosen, words = analysis.choice, analysis.advice, story_words(analysis)
     objective, cases = choice.objective, words["case"][1]
-    aims = {
+    purposes = {
         "cost": "keep the total cost lowest",
         "recall": "catch as many as possible",
         "precision": "make each flag as trustworthy as possible",
         "accuracy": "make the fewest mistakes",
         "triage": "leave the least for people to review",
     }
-    aim = aims.get(objective.goal, "balance misses and false alarms")
+    purpose = purposes.get(objective.goal, "balance misses and false alarms")
     within = " within the limits that were set" if objective.limits.given() else ""
-    details = [f"That would {aim}{within}."]
+    details = [f"That would {purpose}{within}."]
     if analysis.is_safe_in_force:
         details = [f"That leaves a margin, for the limits to hold on new {cases} too."]
     elif objective.goal == "cost":
@@ -83,7 +72,7 @@ def in_plain_words(analysis: Analysis) -> Answer:
             f"On new {cases}, expect {who} to catch about {percent(choice.held_out_recall, 0)}, "
             f"with about {percent(choice.held_out_precision, 0)} of its flags real."
         )
-    state = operating_point(analysis.predictions, analysis.model, chosen.threshold)
+    upper = operating_point(analysis.predictions, analysis.model, chosen.threshold)
     low = analysis.advised_band.clear_below if choice.lower else None
     lower = None if low is None else operating_point(analysis.predictions, analysis.model, low)
     return Answer(
@@ -91,14 +80,26 @@ def in_plain_words(analysis: Analysis) -> Answer:
         details,
         [
             *(each for each in limits_advice(analysis) if each.tone == "bad"),
-            Live("suggestion", {"upper": state, "lower": lower, "words": words}),
+            Live("suggestion", {"upper": upper, "lower": lower, "words": words}),
         ],
         "Where should the line be drawn?",
     )
 
 
+def what_it_does(counts: Counts, forms: Sequence[str]) -> str:
+    """
+    >>> what_it_does(Counts(tp=0.03, fp=0.01, fn=0.02, tn=0.94), ["case", "cases"])
+    'catches 60% of cases, and 25% of the alerts are false'
+    """
+    caught = f"catches {out_of(counts.tp, counts.tp + counts.fn, forms)}"
+    if isinstance(counts.fp, float) and counts.fp:  # weights may be on any scale
+        false = rough_percent(counts.fp / (counts.tp + counts.fp))
+        return f"{caught}, and {false} of the alerts are false"
+    return f"{caught}, with {counted(counts.fp, 'false alarm')}"
+
+
 def _instruction(analysis: Analysis, forms: Sequence[str] = ()) -> str:
-    """In the terms of the user's own column, since that is what production code will compare.
+    """What to flag, in terms of the user's own column, since production code will compare that.
 
     Given what to call the positives, it also says what that does to these rows.
     """
@@ -106,10 +107,10 @@ def _instruction(analysis: Analysis, forms: Sequence[str] = ()) -> str:
     threshold = threshold_text(chosen.threshold)
     if chosen is choice.chosen and (choice.tuning or choice).chosen.flagged == 0:
         return f"Flag nothing (a threshold of {threshold}): {_why_flag_nothing(choice)}"
-    own = threshold_text(float((model.kind == "probability") - Decimal(threshold)) or 0.0)
+    raw = threshold_text(float((model.kind == "probability") - Decimal(threshold)) or 0.0)
     which = {
         "given": f"scores of {threshold} or more",
-        "reversed": f"scores of {own} or less (a threshold of {threshold} on the reversed score)",
+        "reversed": f"scores of {raw} or less (a threshold of {threshold} on the reversed score)",
         "confidence": f"a probability of {threshold} or more, worked out from the confidence",
         "softmax": f"a probability of {threshold} or more, after the softmax",
     }[model.origin]
@@ -160,7 +161,7 @@ def _goal_facts(analysis: Analysis) -> list[Fact]:
 
 
 def _savings(analysis: Analysis) -> list[Fact]:
-    """From the cost expected on new data: on the rows that it was tuned on, it is too low."""
+    """Savings from the cost expected on new data, since on the tuning rows the cost is too low."""
     choice, chosen, present = analysis.choice, analysis.advice, analysis.present
     cost = (choice.held_out_cost if chosen is choice.chosen else chosen.cost) or 0
 

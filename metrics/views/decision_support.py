@@ -40,6 +40,7 @@ _RATES = {
 
 
 def support(analysis: Analysis) -> list[Block]:
+    """The goal's curve, and the outcomes at the chosen threshold or review band."""
     if analysis.choice.lower:
         return [review_band.table(analysis, analysis.advised_band)]
     figure, outcomes = _goal_figure(analysis), _outcomes(analysis.predictions, analysis.advice)
@@ -49,11 +50,53 @@ def support(analysis: Analysis) -> list[Block]:
     return [Row([figure, _both_parts(analysis)], (3, 2)), Fold(title, [outcomes])]
 
 
+def real_rate(analysis: Analysis) -> list[Block]:
+    """How the assumed real-world prevalence changes precision and the share flagged."""
+    assumption = (
+        "It assumes that positives and negatives each score as they do here, and that only their "
+        "mix differs; recall and the AUC then stay the same."
+    )
+    if analysis.design.real_rate is None:
+        return [Text(f"Every page, and the search above, will follow this rate. {assumption}")]
+    at = analysis.advice.threshold
+    real = metrics_and_rates(analysis.result_at(at))
+    tested = metrics_and_rates(analysis.without_real_rate.result_at(at))
+    facts = [
+        Fact(name, percent(real[key].value), f"{percent(tested[key].value)} in this file")
+        for key, name in (("precision", "Precision"), ("share_flagged", "Share flagged"))
+    ]
+    return [
+        Facts(facts),
+        Text(f"At {threshold_text(at)}. Every page follows this rate. {assumption}"),
+    ]
+
+
+def top_of_the_list(sweep: Sweep, share: float, positives: str) -> list[Block]:
+    """Gain and lift curves, marked at the given share of highest scores."""
+    shares = np.union1d(np.geomspace(0.001, 1, 90), np.linspace(0.01, 1, 100))
+    caught, times = float(gain(sweep, [share])[0]), float(lift(sweep, [share])[0])
+    checked = share_axis("Share checked, highest scores first")
+    gains = [
+        line([0, *shares], [0, *gain(sweep, shares)]),
+        guide([0, 1], [0, 1]),
+        dot(share, caught, ""),
+    ]
+    lifts = [line(shares, lift(sweep, shares)), guide([0, 1], [1, 1]), dot(share, times, "")]
+    text = (
+        f"Checking the top {exact_percent(share)} catches {percent(caught)} of "
+        f"{positives}: {times:.1f} times as many as checking at random."
+    )
+    gain_plot = plot(gains, checked, share_axis("Share caught"))
+    lift_plot = plot(lifts, checked, axis("Times better than random", rangemode="tozero"))
+    figures = [Figure("Gain", gain_plot, height=270), Figure("Lift", lift_plot, height=270)]
+    return [Text(text, "plain"), Row(figures)]
+
+
 def _both_parts(analysis: Analysis) -> Table:
     at, design, parts = analysis.advice.threshold, analysis.design, (analysis.tuning, analysis)
-    found = [metrics_and_rates(part.result_at(at)) for part in parts]
+    estimates = [metrics_and_rates(part.result_at(at)) for part in parts]
     rows = [
-        [Cell(name), *(estimate_cell(each[key], percent) for each in found)]
+        [Cell(name), *(estimate_cell(each[key], percent) for each in estimates)]
         for key, name in _RATES.items()
     ]
     if analysis.advice.cost is not None:
@@ -102,8 +145,8 @@ def _goal_figure(analysis: Analysis) -> Figure:
             data.append(dot(present.threshold, present.cost, "Present", WRONG, "diamond"))
         # Flagging everything can cost so much that it would flatten the part that matters.
         highest = max(choice.cost_of_nothing, choice.value, present.cost or 0 if present else 0)
-        if (reach := highest - choice.value) > 0:
-            values |= {"range": [min(0, choice.value - 0.1 * reach), highest + 0.4 * reach]}
+        if (span := highest - choice.value) > 0:
+            values |= {"range": [min(0, choice.value - 0.1 * span), highest + 0.4 * span]}
     low, high = choice.about_as_good
     band = {
         "type": "rect",
@@ -133,43 +176,3 @@ def _goal_lines(analysis: Analysis) -> list[Spec]:
         line(curve.threshold, curve.value, "Outside the limits", dotted),
         line(curve.threshold, allowed, "Allowed", hovertemplate=hover),
     ]
-
-
-def real_rate(analysis: Analysis) -> list[Block]:
-    assumption = (
-        "It assumes that positives and negatives each score as they do here, and that only their "
-        "mix differs; recall and the AUC then stay the same."
-    )
-    if analysis.design.real_rate is None:
-        return [Text(f"Every page, and the search above, will follow this rate. {assumption}")]
-    at = analysis.advice.threshold
-    real = metrics_and_rates(analysis.result_at(at))
-    tested = metrics_and_rates(analysis.without_real_rate.result_at(at))
-    facts = [
-        Fact(name, percent(real[key].value), f"{percent(tested[key].value)} in this file")
-        for key, name in (("precision", "Precision"), ("share_flagged", "Share flagged"))
-    ]
-    return [
-        Facts(facts),
-        Text(f"At {threshold_text(at)}. Every page follows this rate. {assumption}"),
-    ]
-
-
-def top_of_the_list(sweep: Sweep, share: float, positives: str) -> list[Block]:
-    shares = np.union1d(np.geomspace(0.001, 1, 90), np.linspace(0.01, 1, 100))
-    caught, times = float(gain(sweep, [share])[0]), float(lift(sweep, [share])[0])
-    checked = share_axis("Share checked, highest scores first")
-    gains = [
-        line([0, *shares], [0, *gain(sweep, shares)]),
-        guide([0, 1], [0, 1]),
-        dot(share, caught, ""),
-    ]
-    lifts = [line(shares, lift(sweep, shares)), guide([0, 1], [1, 1]), dot(share, times, "")]
-    text = (
-        f"Checking the top {exact_percent(share)} catches {percent(caught)} of "
-        f"{positives}: {times:.1f} times as many as checking at random."
-    )
-    gain_plot = plot(gains, checked, share_axis("Share caught"))
-    lift_plot = plot(lifts, checked, axis("Times better than random", rangemode="tozero"))
-    figures = [Figure("Gain", gain_plot, height=270), Figure("Lift", lift_plot, height=270)]
-    return [Text(text, "plain"), Row(figures)]

@@ -41,7 +41,22 @@ def summary(analysis: Analysis, *, with_tour: bool = False) -> list[Block]:
     return blocks
 
 
+def story(analysis: MultilabelAnalysis) -> list[Block]:
+    """The plain summary of a multilabel model."""
+    wording = Wording.of(analysis)
+    plural = wording.case[1]
+    finds = _by_label(analysis, "recall", "It finds {}", f"{{}} {plural}", "Share found")
+    is_right = _by_label(
+        analysis, "precision", "It is right in {}", "{} flags", "Flags that are right"
+    )
+    questions = {"What does it find?": finds, "Can its flags be trusted?": is_right}
+    by_label = [replace(answer, question=asked) for asked, answer in questions.items() if answer]
+    rows = [Row(row) for row in (by_label, _against_nothing(analysis, plural)) if row]
+    return [notes.beside(analysis, "counts"), _lead(analysis, wording), *rows]
+
+
 def story_words(analysis: Analysis) -> dict[str, Any]:
+    """The words and the scale from which the browser writes its two-class sentences."""
     predictions, model, wording = analysis.predictions, analysis.model, Wording.of(analysis)
     positives = wording.positives
     # The scale suits the usual threshold, and then holds still while the slider moves.
@@ -58,6 +73,11 @@ def story_words(analysis: Analysis) -> dict[str, Any]:
         "yes": check.yes(analysis),
         "tested": study_design.tested_positives(analysis, positives),
     }
+
+
+def beats_baseline(analysis: AnyAnalysis, accuracy: Estimate, baseline: float) -> str:
+    words = {"fine": f"{check.yes(analysis)}.", "bad": "No.", "cannot-tell": "Cannot tell."}
+    return words[against_baseline(accuracy, baseline)]
 
 
 def _log_loss_step(
@@ -88,11 +108,6 @@ def _log_loss_step(
     }
 
 
-def beats_baseline(analysis: AnyAnalysis, accuracy: Estimate, baseline: float) -> str:
-    words = {"fine": f"{check.yes(analysis)}.", "bad": "No.", "cannot-tell": "Cannot tell."}
-    return words[against_baseline(accuracy, baseline)]
-
-
 def _many_classes(analysis: Analysis, wording: Wording) -> list[Block]:
     predictions, result = analysis.predictions, analysis.result
     singular, plural = wording.case
@@ -100,13 +115,13 @@ def _many_classes(analysis: Analysis, wording: Wording) -> list[Block]:
     scale = wording.scale_for(min(right, cases - right), cases)
     scaled = round(right * scale / cases)
     accuracy = result.metrics["accuracy"]
-    dumb = baselines(predictions.class_sizes)
-    majority, random = (dumb[name]["accuracy"].value or 0 for name in ("majority", "random"))
+    no_model = baselines(predictions.class_sizes)
+    majority, random = (no_model[name]["accuracy"].value or 0 for name in ("majority", "random"))
     always = named(predictions.majority)
     shares = {
         "This model": accuracy,
-        f"Always {always}": dumb["majority"]["accuracy"],
-        "Guessing": dumb["random"]["accuracy"],
+        f"Always {always}": no_model["majority"]["accuracy"],
+        "Guessing": no_model["random"]["accuracy"],
     }
     verdict = beats_baseline(analysis, accuracy, majority)
     against_guessing = Answer(
@@ -188,53 +203,42 @@ def _best_and_worst(
 def _common_confusions(analysis: Analysis) -> Answer:
     predictions, result, wording = analysis.predictions, analysis.result, Wording.of(analysis)
     question, classes = "What does it mix up?", predictions.classes
-    found = top_confusions.most_common(result.confusion, min(len(classes), MOST_DRAWN))
-    if not found:
+    confusions = top_confusions.most_common(result.confusion, min(len(classes), MOST_DRAWN))
+    if not confusions:
         return Answer("Nothing: every answer is right.", question=question)
     names, labels = (
-        [f"{words[each.actual]} called {words[each.predicted]}" for each in found]
+        [f"{words[each.actual]} called {words[each.predicted]}" for each in confusions]
         for words in (classes, shortened(classes, 16))
     )
     sizes, size_ratio = predictions.class_sizes, result.size_ratio.of
     shares = [
         proportion(each.cases, sizes[each.actual], size_ratio=size_ratio("recall", each.actual))
-        for each in found
+        for each in confusions
     ]
     figure = intervals_figure(
         "The commonest mix-ups",
         names,
         shares,
         percent,
-        stands_out=[True] * len(found),
+        stands_out=[True] * len(confusions),
         labels=labels,
     )
     return Answer(
-        f"{confusion_sentence(classes, found[0], wording)}.", blocks=[figure], question=question
+        f"{confusion_sentence(classes, confusions[0], wording)}.",
+        blocks=[figure],
+        question=question,
     )
 
 
-def story(whole: MultilabelAnalysis) -> list[Block]:
-    wording = Wording.of(whole)
-    plural = wording.case[1]
-    finds = _by_label(whole, "recall", "It finds {}", f"{{}} {plural}", "Share found")
-    is_right = _by_label(
-        whole, "precision", "It is right in {}", "{} flags", "Flags that are right"
-    )
-    questions = {"What does it find?": finds, "Can its flags be trusted?": is_right}
-    by_label = [replace(answer, question=asked) for asked, answer in questions.items() if answer]
-    rows = [Row(row) for row in (by_label, _against_nothing(whole, plural)) if row]
-    return [notes.beside(whole, "counts"), _lead(whole, wording), *rows]
-
-
-def _lead(whole: MultilabelAnalysis, wording: Wording) -> Answer:
-    result, (singular, plural) = whole.result, wording.case
-    found = {key: each.value for key, each in result.metrics.items()}
-    details = [f"Each {singular} can have any of {len(whole.labels):,} labels, or none."]
-    details += filter(None, [study_design.basis(whole)])
-    clean, flagged = result.baseline["exact_match"].value, found["share_flagged"]
+def _lead(analysis: MultilabelAnalysis, wording: Wording) -> Answer:
+    result, (singular, plural) = analysis.result, wording.case
+    values = {key: each.value for key, each in result.metrics.items()}
+    details = [f"Each {singular} can have any of {len(analysis.labels):,} labels, or none."]
+    details += filter(None, [study_design.basis(analysis)])
+    clean, flagged = result.baseline["exact_match"].value, values["share_flagged"]
     if clean is None or flagged is None:
         return Answer(f"No {singular} can be judged on every label.", details)
-    is_weighted = whole.dataset.cases.sampling.weight is not None
+    is_weighted = analysis.dataset.cases.sampling.weight is not None
     cases = float(result.complete_rows) if is_weighted else result.complete_rows
     scale = wording.scale_for((1 - clean) * cases, cases)
 
@@ -245,18 +249,20 @@ def _lead(whole: MultilabelAnalysis, wording: Wording) -> Answer:
         f"Of {scale:,} {singular if scale == 1 else plural}, {some(1 - clean)} should get a label. "
         f"The model flags {some(flagged)}{f' to {wording.action}' * bool(wording.action)}"
     )
-    if "share_reviewed" in found:
-        text += f", and sends {some(found['share_reviewed'])} to review"
+    if "share_reviewed" in values:
+        text += f", and sends {some(values['share_reviewed'])} to review"
     details[0] += (
-        f" The model gets every label right for {some(found['exact_match'])} of the {scale:,}."
+        f" The model gets every label right for {some(values['exact_match'])} of the {scale:,}."
     )
     return Answer(f"{text}.", details, [Live("presentButton", {})])
 
 
-def _by_label(whole: MultilabelAnalysis, key: str, lead: str, of: str, title: str) -> Answer | None:
-    """The best and the worst. `lead` takes the share, and `of` the label."""
-    rates = {label: each.result.metrics[key] for label, each in whole.labels.items()}
-    judged = [label for label in rates if not whole.is_too_rare(label)]
+def _by_label(
+    analysis: MultilabelAnalysis, key: str, lead: str, of: str, title: str
+) -> Answer | None:
+    """The best and worst labels by one rate. `lead` takes the share, and `of` the label."""
+    rates = {label: each.result.metrics[key] for label, each in analysis.labels.items()}
+    judged = [label for label in rates if not analysis.is_too_rare(label)]
     judged = [label for label in judged if rates[label].value is not None]
     names = _best_first(rates, judged)
     if not names:
@@ -275,12 +281,12 @@ def _by_label(whole: MultilabelAnalysis, key: str, lead: str, of: str, title: st
     return Answer(f"{text}.", details, [figure])
 
 
-def _against_nothing(whole: MultilabelAnalysis, plural: str) -> list[Answer]:
-    result = whole.result
+def _against_nothing(analysis: MultilabelAnalysis, plural: str) -> list[Answer]:
+    result = analysis.result
     right, idle = result.metrics["exact_match"], result.baseline["exact_match"].value
     if right.value is None or idle is None:
         return []
-    verdict = beats_baseline(whole, right, idle)
+    verdict = beats_baseline(analysis, right, idle)
     shares = {"This model": right, "Flagging nothing": Estimate(idle)}
     compared = _shares_figure(f"Share of {plural} with every label right", shares)
     caught = result.metrics["recall_micro"]
@@ -292,5 +298,5 @@ def _against_nothing(whole: MultilabelAnalysis, plural: str) -> list[Answer]:
             [compared],
             "Is it right more often than doing nothing?",
         ),
-        _how_sure(whole, caught, expected, whole.dataset.cases.tested),
+        _how_sure(analysis, caught, expected, analysis.dataset.cases.tested),
     ]

@@ -43,7 +43,7 @@ def explorer(analysis: Analysis) -> Live:
 def explorer_detail(analysis: Analysis) -> Live:
     """The further curves, and every metric."""
     predictions, model, result = analysis.predictions, analysis.model, analysis.result
-    dumb = baselines(predictions.class_sizes)
+    no_model = baselines(predictions.class_sizes)
     rows = [
         {
             "key": key,
@@ -51,8 +51,8 @@ def explorer_detail(analysis: Analysis) -> Live:
             "meaning": BY_KEY[key].meaning,
             "isShare": BY_KEY[key].is_share,
             "fixed": estimate if BY_KEY[key].needs_scores else None,
-            "majority": dumb["majority"][key],
-            "random": dumb["random"][key],
+            "majority": no_model["majority"][key],
+            "random": no_model["random"][key],
         }
         for key, estimate in result.metrics.items()
     ]
@@ -64,24 +64,15 @@ def explorer_detail(analysis: Analysis) -> Live:
     return Live("explorerDetail", {**_shared(analysis), "rows": rows, "histogram": bins})
 
 
-def _shared(analysis: Analysis) -> dict[str, Any]:
-    predictions = analysis.predictions
-    return {
-        "auc": analysis.result.metrics["roc_auc"],
-        "classes": predictions.classes,
-        "shortClasses": shortened(predictions.classes, 18),
-        "majority": predictions.classes.index(predictions.majority),
-    }
-
-
 def scene(blocks: Sequence[Block]) -> dict[str, Any]:
+    """Blocks as the JSON data that `web/block_view.js` shows, with no threshold to move."""
     return {"blocks": as_data(list(blocks)), "table": None, "state": None, "lower": None}
 
 
 def live_scene(
     blocks: Sequence[Block], analysis: Analysis, most: int = MOST_STOPS
 ) -> dict[str, Any]:
-    """With counts at up to `most` thresholds, however many rows there are.
+    """A scene with exact counts at up to `most` thresholds, however many rows there are.
 
     With many classes the threshold is on the model's confidence in its answer.
     """
@@ -113,11 +104,22 @@ def live_scene(
 def operating_point(
     predictions: Predictions, model: Model, threshold: float | None
 ) -> dict[str, Any]:
+    """A threshold with its counts and effective sizes, as `web/threshold_state.js` holds it."""
     if threshold is None or model.scores is None:
         threshold = default_threshold(predictions, model)
     fp, tp = confusion_matrix(predictions, model, threshold)[:, 1].tolist()
     size_ratio = effective_sizes_of(predictions, model, threshold).overall
     return {"threshold": threshold, "tp": tp, "fp": fp, "sizeRatio": size_ratio}
+
+
+def _shared(analysis: Analysis) -> dict[str, Any]:
+    predictions = analysis.predictions
+    return {
+        "auc": analysis.result.metrics["roc_auc"],
+        "classes": predictions.classes,
+        "shortClasses": shortened(predictions.classes, 18),
+        "majority": predictions.classes.index(predictions.majority),
+    }
 
 
 def _stops_data(table: Stops) -> dict[str, Any]:
@@ -134,5 +136,5 @@ def _stops_data(table: Stops) -> dict[str, Any]:
 
 
 def _brief(values: Floats) -> list[float]:
-    """Six digits are more than any interval shows."""
+    """The values to six digits, which is more than any interval shows."""
     return [float(f"{value:.6g}") for value in values.tolist()]

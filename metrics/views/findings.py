@@ -18,7 +18,7 @@ from .words import Wording
 
 
 def verdicts(analysis: Analysis, included: Mapping[str, bool] | None = None) -> list[Block]:
-    """Those that a report includes. On the page: advice if there is a goal, and named groups."""
+    """Plain verdicts on what is `included`; by default, on all that the request asks about."""
     predictions, request = analysis.predictions, analysis.request
     if included is None:
         has_groups = bool(request.by) or request.includes.groups
@@ -28,22 +28,22 @@ def verdicts(analysis: Analysis, included: Mapping[str, bool] | None = None) -> 
             "comparison": True,
             "groups": has_groups,
         }
-    found, wording = list[Block](), Wording.of(analysis)
+    answers, wording = list[Block](), Wording.of(analysis)
     with suppress(InputError):  # the Decide page says why
         if included.get("choice"):
-            found.append(decision.in_plain_words(analysis))
+            answers.append(decision.in_plain_words(analysis))
     if included.get("calibration") and isinstance(analysis.calibration, Calibration):
-        found.append(calibration.verdict(analysis))
+        answers.append(calibration.verdict(analysis))
     if included.get("comparison") and len(predictions.models) > 1:
         pair = ModelComparison(analysis).comparison
-        found.append(comparison.verdict(predictions, pair, wording.case, is_plain=True))
+        answers.append(comparison.verdict(predictions, pair, wording.case, is_plain=True))
     with suppress(InputError):  # the Groups page says why
         if included.get("groups"):
-            found += [
+            answers += [
                 groups.verdict(analysis.groups(column), analysis)
                 for column in analysis.group_columns
             ]
-    return [Row(found[at : at + 2]) for at in range(0, len(found), 2)]
+    return [Row(answers[at : at + 2]) for at in range(0, len(answers), 2)]
 
 
 def applicable(analysis: AnyAnalysis) -> dict[str, bool]:
@@ -110,7 +110,7 @@ def _groups(analysis: Analysis) -> list[Block]:
 
 
 def _or_why_not(failure: str, build: Callable[[], list[Block]]) -> list[Block]:
-    """A part that was asked for is never left out in silence."""
+    """The built blocks, or why there are none: a part asked for is never left out in silence."""
     try:
         return build()
     except InputError as error:

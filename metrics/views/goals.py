@@ -48,19 +48,19 @@ def limits_text(limits: Limits) -> str:
 
 def limits_advice(analysis: Analysis) -> list[Text]:
     """Whether the limits held on other rows, and what can be promised for new cases."""
-    choice, design, said = analysis.choice, analysis.design, []
+    choice, design, advice = analysis.choice, analysis.design, []
     if choice.lower_promise and choice.lower:
-        said.append(_promise(analysis, choice.lower_promise, choice.lower, "clear only under"))
+        advice.append(_promise(analysis, choice.lower_promise, choice.lower, "clear only under"))
     if choice.promise:
         action = "flag only from" if choice.lower else "use"
-        said.append(_promise(analysis, choice.promise, choice.chosen, action))
+        advice.append(_promise(analysis, choice.promise, choice.chosen, action))
     if choice.verdict == "bad" and not analysis.is_safe_in_force:
         text = (
             f"It keeps within the limits on the {rows_word(analysis, design.tuned_on)}, "
             f"but not on the {rows_word(analysis, design.reported_on)}."
         )
-        said.insert(0, Text(text, "bad"))
-    return said
+        advice.insert(0, Text(text, "bad"))
+    return advice
 
 
 def _promise(analysis: Analysis, promise: Promise, chosen: Outcome, action: str) -> Text:
@@ -89,10 +89,10 @@ def _why_not(analysis: Analysis, promise: Promise) -> str:
             "min_precision": f"{out_of(tp, tp + fp)} flags are right",
             "max_fpr": f"it flags {out_of(fp, fp + tn)} negatives",
         }
-        found = joined([rates[name] for name in promise.limits.given()])
+        seen = joined([rates[name] for name in promise.limits.given()])
         return (
             f"{threshold_text(refuted.threshold)} looked safe on {rows}, but on the "
-            f"{rows_word(analysis, reported)} {found}"
+            f"{rows_word(analysis, reported)} {seen}"
         )
     if (short := promise.shortage) is None:
         return f"{rows} are too few to show it at any threshold"

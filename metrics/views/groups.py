@@ -76,6 +76,127 @@ def verdict_and_table(
     return [verdict(groups, analysis), table(groups, analysis.overall(groups[0].column), most)]
 
 
+def table(groups: Sequence[GroupResult], overall: ModelResult, most: int | None = None) -> Table:
+    measures, every = _measures(overall), len(groups)
+    groups = weakest_first(groups)[:most]
+
+    def cells(result: ModelResult) -> list[Cell]:
+        estimates = metrics_and_rates(result)
+        return [
+            count_cell(result.matrix.total),
+            *(estimate_cell(estimates[key], format_of(key)) for key in measures),
+        ]
+
+    rows = [[Cell(group.value), VERDICTS[group.verdict], *cells(group.result)] for group in groups]
+    where = "" if overall.threshold is None else f", at {threshold_text(overall.threshold)}"
+    return Table(
+        f"By {named(groups[0].column)}{where}",
+        ["Group", "Against the rest", "Cases", *measures.values()],
+        rows,
+        _folded_caption(len(groups), every),
+        action="group",
+        events=[group.value for group in groups],
+        sortable=True,
+        footer=[[Cell("All rows", tone="plain"), Cell(""), *cells(overall)]],
+    )
+
+
+def figures(groups: Sequence[GroupResult], overall: ModelResult, *, is_trend: bool) -> list[Block]:
+    every = len(groups)
+    if every > MOST_DRAWN and not is_trend:
+        groups = weakest_first(groups)[: MOST_DRAWN // 2]
+    drawn = [
+        intervals_figure(
+            name,
+            [group.value for group in groups],
+            [metrics_and_rates(group.result)[key] for group in groups],
+            format_of(key),
+            reference=("All rows", metrics_and_rates(overall)[key].value),
+            stands_out=[*map(_is_weak, groups)],
+            is_trend=is_trend,
+        )
+        for key, name in _measures(overall).items()
+        if metrics_and_rates(overall)[key].value is not None
+    ]
+    more = (
+        [Fold("More rates, drawn against the overall value", [Row(drawn[3:])])] if drawn[3:] else []
+    )
+    caption = _folded_caption(len(groups), every)
+    return [Row([replace(each, caption=caption) for each in drawn[:3]]), *more]
+
+
+def largest_gaps(groups: Sequence[GroupResult], overall: ModelResult) -> list[Facts]:
+    """Each rate's extremes, among the groups where it is known to 50 points. Others are noise."""
+    gaps, differing = [], {g.value for g in groups if g.verdict in ("worse", "better", "mixed")}
+    for key, name in list(_measures(overall).items())[:3]:
+        estimates = {group.value: metrics_and_rates(group.result)[key] for group in groups}
+        known = sorted(
+            (each.value, each.low, each.high, group)
+            for group, each in estimates.items()
+            if each.value is not None and each.low is not None and each.high is not None
+            if each.high - each.low <= 0.5
+        )
+        if len(known) > 1 and known[0][0] < known[-1][0]:
+            (low, _, top_of_low, worst), (high, foot_of_high, _, best) = known[0], known[-1]
+            is_clear = top_of_low < foot_of_high and differing & {worst, best}
+            chance = "" if is_clear else "; could be chance"
+            show, which = format_of(key), f"{named(worst)} and {named(best)}{chance}"
+            gaps.append(Fact(f"{name}: largest gap", f"{show(low)} vs {show(high)}", which))
+    return [Facts(gaps)] if gaps else []
+
+
+def weak_spots(scan: Scan, analysis: Analysis) -> list[Block]:
+    wording = Wording.of(analysis)
+    spots, scanned, skipped, groups, unsure = scan
+    details = [f"{counted(scanned, 'column')} scanned, allowing for how many groups were tried."]
+    if skipped:
+        names = joined([named(name) for name in skipped], MOST_NAMED)
+        details.append(
+            f"Not scanned: {names}. Ids and free text make no groups; for any other, "
+            "group by it to see why."
+        )
+    if not scanned:
+        return [Answer("There is no column to scan.", details[1:], question="Weak spots")]
+    if not spots:
+        where = "In the columns scanned, no" if skipped else "No"
+        text = f"{where} group does much worse than the rest."
+        if gap := _untold(unsure, groups, wording.case[1]) if unsure else _unjudged(analysis):
+            text = f"{where} group is clearly worse, but {gap}."
+        return [Answer(text, details, question="Weak spots")]
+    first = spots[0]
+    text = (
+        f"The weakest spot is where {first.column} is {named(first.value)}: it "
+        f"{_FAULTS[first.rate][0]}."
+    )
+    return [Answer(text, details, [spot_table(spots, wording)], "Weak spots")]
+
+
+def spot_table(spots: Sequence[RateTest], wording: Wording) -> Table:
+    rows = [
+        [
+            Cell(f"{test.column}: {test.value}"),
+            Cell(f"It {_finding(test, wording)}"),
+            Cell(rough_percent(test.excess), f"of all {_NOUNS[test.rate]}", test.excess),
+            number_cell(test.p_adjusted, p_value),
+        ]
+        for test in spots
+    ]
+    return Table(
+        "What matters most comes first",
+        ["Group", "What goes wrong", "Mending it would remove", "p, corrected"],
+        rows,
+        action="spot",
+        events=[[test.column, test.value] for test in spots],
+    )
+
+
+def weakest_first(groups: Sequence[GroupResult]) -> list[GroupResult]:
+    """The weak groups, then the largest. If all can be drawn, they keep their own order."""
+    if len(groups) <= MOST_DRAWN:
+        return list(groups)
+    return sorted(groups, key=lambda group: (not _is_weak(group), -group.rows))
+
+
 def _clear_gaps(tests: Sequence[RateTest], wording: Wording) -> Answer:
     """The verdict where groups differ. The tests are all for the worse, or all for the better."""
     tests = sorted(tests, key=lambda test: -abs(test.excess))
@@ -107,7 +228,7 @@ def _no_clear_gap(groups: Sequence[GroupResult], analysis: Analysis) -> Answer:
 
 
 def _unjudged(analysis: Analysis) -> str:
-    """Rows that were left out, where they are enough to hide a weak group."""
+    """A clause on the rows that were left out, if they are enough to hide a weak group."""
     judged, left_out, *_ = analysis.dataset.extent
     is_many = left_out >= max(FEWEST_IN_GROUP, judged / 100)
     return f"{counted(left_out, 'row')} could not be judged" * is_many
@@ -117,133 +238,12 @@ def _untold(groups: int, every: int, cases: str) -> str:
     return f"{groups:,} of the {every:,} {'has' if groups == 1 else 'have'} too few {cases} to tell"
 
 
-def weakest_first(groups: Sequence[GroupResult]) -> list[GroupResult]:
-    """And then the largest. As few as can all be drawn keep their own order."""
-    if len(groups) <= MOST_DRAWN:
-        return list(groups)
-    return sorted(groups, key=lambda group: (not _is_weak(group), -group.rows))
-
-
 def _is_weak(group: GroupResult) -> bool:
     return group.verdict in ("worse", "mixed")
 
 
-def largest_gaps(groups: Sequence[GroupResult], overall: ModelResult) -> list[Facts]:
-    """Among the values that are known to within 50 points: the others' extremes are noise."""
-    gaps, differing = [], {g.value for g in groups if g.verdict in ("worse", "better", "mixed")}
-    for key, name in list(_measures(overall).items())[:3]:
-        found = {group.value: metrics_and_rates(group.result)[key] for group in groups}
-        known = sorted(
-            (each.value, each.low, each.high, group)
-            for group, each in found.items()
-            if each.value is not None and each.low is not None and each.high is not None
-            if each.high - each.low <= 0.5
-        )
-        if len(known) > 1 and known[0][0] < known[-1][0]:
-            (low, _, top_of_low, worst), (high, foot_of_high, _, best) = known[0], known[-1]
-            is_clear = top_of_low < foot_of_high and differing & {worst, best}
-            chance = "" if is_clear else "; could be chance"
-            show, which = format_of(key), f"{named(worst)} and {named(best)}{chance}"
-            gaps.append(Fact(f"{name}: largest gap", f"{show(low)} vs {show(high)}", which))
-    return [Facts(gaps)] if gaps else []
-
-
-def table(groups: Sequence[GroupResult], overall: ModelResult, most: int | None = None) -> Table:
-    measures, every = _measures(overall), len(groups)
-    groups = weakest_first(groups)[:most]
-
-    def cells(result: ModelResult) -> list[Cell]:
-        found = metrics_and_rates(result)
-        return [
-            count_cell(result.matrix.total),
-            *(estimate_cell(found[key], format_of(key)) for key in measures),
-        ]
-
-    rows = [[Cell(group.value), VERDICTS[group.verdict], *cells(group.result)] for group in groups]
-    where = "" if overall.threshold is None else f", at {threshold_text(overall.threshold)}"
-    return Table(
-        f"By {named(groups[0].column)}{where}",
-        ["Group", "Against the rest", "Cases", *measures.values()],
-        rows,
-        _folded_caption(len(groups), every),
-        action="group",
-        events=[group.value for group in groups],
-        sortable=True,
-        footer=[[Cell("All rows", tone="plain"), Cell(""), *cells(overall)]],
-    )
-
-
 def _folded_caption(shown: int, every: int) -> str:
     return f"{shown} of {every:,} groups: any that are worse, and the largest." * (shown < every)
-
-
-def figures(groups: Sequence[GroupResult], overall: ModelResult, *, is_trend: bool) -> list[Block]:
-    every = len(groups)
-    if every > MOST_DRAWN and not is_trend:
-        groups = weakest_first(groups)[: MOST_DRAWN // 2]
-    drawn = [
-        intervals_figure(
-            name,
-            [group.value for group in groups],
-            [metrics_and_rates(group.result)[key] for group in groups],
-            format_of(key),
-            reference=("All rows", metrics_and_rates(overall)[key].value),
-            stands_out=[*map(_is_weak, groups)],
-            is_trend=is_trend,
-        )
-        for key, name in _measures(overall).items()
-        if metrics_and_rates(overall)[key].value is not None
-    ]
-    more = (
-        [Fold("More rates, drawn against the overall value", [Row(drawn[3:])])] if drawn[3:] else []
-    )
-    caption = _folded_caption(len(groups), every)
-    return [Row([replace(each, caption=caption) for each in drawn[:3]]), *more]
-
-
-def weak_spots(scan: Scan, analysis: Analysis) -> list[Block]:
-    wording = Wording.of(analysis)
-    found, scanned, skipped, groups, unsure = scan
-    details = [f"{counted(scanned, 'column')} scanned, allowing for how many groups were tried."]
-    if skipped:
-        names = joined([named(name) for name in skipped], MOST_NAMED)
-        details.append(
-            f"Not scanned: {names}. Ids and free text make no groups; for any other, "
-            "group by it to see why."
-        )
-    if not scanned:
-        return [Answer("There is no column to scan.", details[1:], question="Weak spots")]
-    if not found:
-        where = "In the columns scanned, no" if skipped else "No"
-        text = f"{where} group does much worse than the rest."
-        if gap := _untold(unsure, groups, wording.case[1]) if unsure else _unjudged(analysis):
-            text = f"{where} group is clearly worse, but {gap}."
-        return [Answer(text, details, question="Weak spots")]
-    first = found[0]
-    text = (
-        f"The weakest spot is where {first.column} is {named(first.value)}: it "
-        f"{_FAULTS[first.rate][0]}."
-    )
-    return [Answer(text, details, [spot_table(found, wording)], "Weak spots")]
-
-
-def spot_table(found: Sequence[RateTest], wording: Wording) -> Table:
-    rows = [
-        [
-            Cell(f"{test.column}: {test.value}"),
-            Cell(f"It {_finding(test, wording)}"),
-            Cell(rough_percent(test.excess), f"of all {_NOUNS[test.rate]}", test.excess),
-            number_cell(test.p_adjusted, p_value),
-        ]
-        for test in found
-    ]
-    return Table(
-        "What matters most comes first",
-        ["Group", "What goes wrong", "Mending it would remove", "p, corrected"],
-        rows,
-        action="spot",
-        events=[[test.column, test.value] for test in found],
-    )
 
 
 def _measures(overall: ModelResult) -> dict[str, str]:

@@ -73,7 +73,7 @@ def headline(
     folds: Folds | None = None,
     case: Sequence[str] = ("case", "cases"),
 ) -> Answer:
-    dumb, found = baselines(predictions.class_sizes)["majority"], result.metrics
+    baseline, metrics = baselines(predictions.class_sizes)["majority"], result.metrics
     names = {
         "accuracy": "Accuracy",
         "balanced_accuracy": "Average per-class accuracy",
@@ -81,13 +81,13 @@ def headline(
         "roc_auc": "AUC, one against the rest",
         "log_loss": "Log loss",
     }
-    beside = {key: f"baseline {format_of(key)(dumb[key].value)}" for key in names}
+    beside = {key: f"baseline {format_of(key)(baseline[key].value)}" for key in names}
     if folds:
         beside[folds.metric] = study_design.over_folds(folds)
     facts = [
-        Fact(name, format_of(key)(found[key].value), beside[key])
+        Fact(name, format_of(key)(metrics[key].value), beside[key])
         for key, name in names.items()
-        if found[key].value is not None
+        if metrics[key].value is not None
     ]
     right = out_of(result.confusion.trace().item(), predictions.total, case)
     return Answer(
@@ -97,12 +97,12 @@ def headline(
 
 
 def rarely_found(predictions: Predictions, result: ModelResult) -> list[Text]:
-    found = [
+    missed = [
         f"{named(predictions.classes[index])} "
         f"({out_of(result.confusion.item(index, index), predictions.class_sizes[index])} found)"
         for index in top_confusions.rarely_found(result.evidence)
     ]
-    return [Text(f"The model nearly never finds {joined(found)}.", "bad")] if found else []
+    return [Text(f"The model nearly never finds {joined(missed)}.", "bad")] if missed else []
 
 
 def confusion_sentence(
@@ -115,17 +115,17 @@ def confusion_sentence(
 
 def confusions_table(analysis: Analysis, most: int) -> Table:
     predictions, result, wording = analysis.predictions, analysis.result, Wording.of(analysis)
-    found = top_confusions.most_common(result.confusion, most)
+    pairs = top_confusions.most_common(result.confusion, most)
     return Table(
         "Commonest confusions",
         ["Confusion", "Cases"],
         [
             [Cell(confusion_sentence(predictions.classes, each, wording)), count_cell(each.cases)]
-            for each in found
+            for each in pairs
         ],
-        "" if found else "There are none: every answer is right.",
+        "" if pairs else "There are none: every answer is right.",
         action="cell",
-        events=[[[each.actual], [each.predicted]] for each in found],
+        events=[[[each.actual], [each.predicted]] for each in pairs],
     )
 
 

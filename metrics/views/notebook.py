@@ -54,8 +54,8 @@ LONGEST_CELL, LONGEST_TEXT = 90, 700
 def of_result(result: object, analysis: AnyAnalysis) -> list[Block]:
     """The summary of one result, from the analysis that made it."""
     if isinstance(result, CheckResult):
-        said = _notes(getattr(result, "notes", ()))
-        return [Answer(check.sentence(result, as_keyword)), said, check.table(result)]
+        notes = _notes(getattr(result, "notes", ()))
+        return [Answer(check.sentence(result, as_keyword)), notes, check.table(result)]
     if isinstance(analysis, MultilabelAnalysis):
         assert isinstance(result, Evaluation)
         models = summary.of_every_model(analysis, as_keyword)
@@ -97,7 +97,7 @@ def of_listing(items: Sequence[Any], noun: str, analysis: Analysis) -> list[Bloc
 
 
 def _evaluation(result: Evaluation, analysis: Analysis) -> list[Block]:
-    """Of several models, the leaderboard and then the one on show."""
+    """A whole evaluation: the leaderboard, if there are several models, then the selected one."""
     return [
         reading_line(analysis),
         *check.on_other_data(analysis, as_keyword),
@@ -111,9 +111,9 @@ def _evaluation(result: Evaluation, analysis: Analysis) -> list[Block]:
 
 def _model(analysis: Analysis, notes: Iterable[Note]) -> list[Block]:
     heading, answer, *rest = model_summary(analysis)
-    found, facts = analysis.result.metrics, []
+    metrics, facts = analysis.result.metrics, []
     for key in _TWO_CLASSES if analysis.predictions.is_binary else _MANY_CLASSES:
-        cell = estimate_cell(found[key], format_of(key))
+        cell = estimate_cell(metrics[key], format_of(key))
         facts.append(Fact(BY_KEY[key].name, cell.text, cell.sub or ""))
     return [heading, answer, _notes(notes), Facts(facts), *rest]
 
@@ -162,14 +162,14 @@ def _parts(block: Block) -> Iterator[str]:
 
 def _table(table: Table) -> str:
     rows = _within(TABLE_BYTES, map(_row, table.rows[:MOST_ROWS]))
-    cut = f"The first {len(rows)} of {len(table.rows):,} rows." * (len(rows) < len(table.rows))
+    note = f"The first {len(rows)} of {len(table.rows):,} rows." * (len(rows) < len(table.rows))
     head = "".join(f"<th>{_text(name, LONGEST_CELL)}</th>" for name in table.columns)
     body = "".join([*rows, *map(_row, table.footer)])
     return (
         f"<details{' open' * (len(rows) < FOLDED_FROM or table.sortable)}>"
         f"{_tag('summary', table.title)}{_tag('small', table.caption)}"
         f'<div class="scroll"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
-        f"</div>{_tag('small', cut)}</details>"
+        f"</div>{_tag('small', note)}</details>"
     )
 
 

@@ -25,7 +25,7 @@ def rough_percent(share: float | None) -> str:
 
 
 def exact_percent(share: float) -> str:
-    """As it was typed.
+    """A share as a percentage, with the digits that were typed.
 
     >>> exact_percent(0.07), exact_percent(0.00125)
     ('7%', '0.125%')
@@ -34,7 +34,7 @@ def exact_percent(share: float) -> str:
 
 
 def out_of(part: float, whole: float, forms: Sequence[str] = ()) -> str:
-    """Sums of weights are estimates, and may be on any scale, so they are told as a share.
+    """A part of a whole in words. Sums of weights may be on any scale, so they become a share.
 
     >>> out_of(3, 4, ["case", "cases"]), out_of(0.3, 0.4, ["case", "cases"]), out_of(3, 4)
     ('3 of 4 cases', '75% of cases', '3 of 4')
@@ -75,7 +75,7 @@ def rough_amount(value: float) -> str:
 
 
 def threshold_text(threshold: float) -> str:
-    """Every digit that matters, and no more.
+    """A threshold with every digit that matters, and no more.
 
     >>> threshold_text(3.0), threshold_text(0.00005), threshold_text(1e-12)
     ('3', '0.00005', '1e-12')
@@ -100,7 +100,7 @@ def interval(estimate: Estimate, show: Format) -> str:
 
 
 def _rounded(value: float, digits: int, full: int) -> str:
-    """Digits are added until a value that is not 0 or `full` no longer reads as one."""
+    """The value, with digits added until one that is not 0 or `full` no longer reads as such."""
     for shown in range(digits, 13):
         near = Decimal(value).quantize(Decimal(1).scaleb(-shown), ROUND_HALF_UP)
         if abs(near) not in (0, full) or abs(value) in (0, full):

@@ -45,17 +45,21 @@ def html_report(analysis: AnyAnalysis) -> str:
     # The others stand at the top.
     texts = [note.said(as_control) for note in notes if note not in weakening(notes, "counts")]
     if isinstance(analysis, MultilabelAnalysis):
-        opening, found = explain.story(analysis), findings.of_labels(analysis)
+        opening, results = explain.story(analysis), findings.of_labels(analysis)
     else:
         opening = [*explain.summary(analysis), *verdicts(analysis, findings.applicable(analysis))]
-        found = [*findings.of_model(analysis), *findings.of_models(analysis)]
-    appendix = [Notes(texts, len(texts)), *_detail(analysis), *[Heading("Findings")] * bool(found)]
+        results = [*findings.of_model(analysis), *findings.of_models(analysis)]
+    appendix = [
+        Notes(texts, len(texts)),
+        *_detail(analysis),
+        *[Heading("Findings")] * bool(results),
+    ]
     if live := _explorer(analysis):
         opening += [Heading("The counts behind it"), *live]
     blocks = [
         *on_other_data(analysis),
         *opening,
-        Fold("Appendix: the technical detail", [*appendix, *found]),
+        Fold("Appendix: the technical detail", [*appendix, *results]),
     ]
     return _page(
         "report.html",
@@ -83,7 +87,7 @@ def inline_explorer(analysis: AnyAnalysis) -> str:
 
 
 def _explorer(analysis: AnyAnalysis) -> list[Block]:
-    """Never folded away, since programs drive the report by its hooks."""
+    """The two-class explorer. It is never folded away, since programs drive it by its hooks."""
     if isinstance(analysis, Analysis) and analysis.predictions.is_binary:
         return [explorer(analysis)]
     return []

@@ -18,8 +18,8 @@ _ORIGINS = {
 }
 
 
-def where(triage: ReviewBand) -> str:
-    return f"{threshold_text(triage.clear_below)} and {threshold_text(triage.flag_from)}"
+def where(band: ReviewBand) -> str:
+    return f"{threshold_text(band.clear_below)} and {threshold_text(band.flag_from)}"
 
 
 def table(analysis: Analysis, triage: ReviewBand) -> Table:
@@ -38,25 +38,25 @@ def table(analysis: Analysis, triage: ReviewBand) -> Table:
     return Table(f"The three outcomes, at {where(triage)}", columns, rows)
 
 
-def what_it_does(triage: ReviewBand, forms: Sequence[str]) -> str:
-    missed, positives = triage.counts.item(1, 0), triage.counts[1].sum().item()
-    reviewed = percent(triage.share_reviewed.value)
+def what_it_does(band: ReviewBand, forms: Sequence[str]) -> str:
+    missed, positives = band.counts.item(1, 0), band.counts[1].sum().item()
+    reviewed = percent(band.share_reviewed.value)
     return (
         f"sends {reviewed} of all to review, and wrongly clears {out_of(missed, positives, forms)}"
     )
 
 
 def instruction(analysis: Analysis, forms: Sequence[str] = ()) -> str:
-    found, lead = analysis.advised_band, _ORIGINS[analysis.model.origin]
-    low, high = map(threshold_text, (found.clear_below, found.flag_from))
-    said = f"clear scores under {low}, and flag those of {high} or more"
-    said += f": that {what_it_does(found, forms)}" if forms else ""
+    band, lead = analysis.advised_band, _ORIGINS[analysis.model.origin]
+    low, high = map(threshold_text, (band.clear_below, band.flag_from))
+    text = f"clear scores under {low}, and flag those of {high} or more"
+    text += f": that {what_it_does(band, forms)}" if forms else ""
     if low == high:
-        said = f"no review is needed: flagging scores of {high} or more meets every limit"
+        text = f"no review is needed: flagging scores of {high} or more meets every limit"
         if analysis.choice.verdict == "bad":
             rows = rows_word(analysis, analysis.design.reported_on)
-            said = f"flag scores of {high} or more, with no review; but the {rows} break the limits"
-    return f"{lead}{said}" if lead else capitalised(said)
+            text = f"flag scores of {high} or more, with no review; but the {rows} break the limits"
+    return f"{lead}{text}" if lead else capitalised(text)
 
 
 def answer(analysis: Analysis) -> Answer:

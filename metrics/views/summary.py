@@ -81,9 +81,9 @@ def model_summary(analysis: Analysis) -> list[Block]:
     return blocks
 
 
-def of_every_model(whole: MultilabelAnalysis, option_style: OptionStyle) -> list[Block]:
-    request, models = whole.request, whole.of_each_model
-    blocks: list[Block] = [multilabel.models_table(whole)] if len(models) > 1 else []
+def of_every_model(analysis: MultilabelAnalysis, option_style: OptionStyle) -> list[Block]:
+    request, models = analysis.request, analysis.of_each_model
+    blocks: list[Block] = [multilabel.models_table(analysis)] if len(models) > 1 else []
     for each in models:
         blocks += [
             Heading(each.model_name),

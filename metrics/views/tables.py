@@ -34,12 +34,12 @@ def full_name(key: str) -> str:
 
 
 def metrics_table(predictions: Predictions, result: ModelResult) -> Table:
-    dumb = baselines(predictions.class_sizes)
+    no_model = baselines(predictions.class_sizes)
     rows = [
         [
             Cell(full_name(key), BY_KEY[key].meaning),
             estimate_cell(estimate, format_of(key)),
-            *(number_cell(each[key].value, format_of(key)) for each in dumb.values()),
+            *(number_cell(each[key].value, format_of(key)) for each in no_model.values()),
         ]
         for key, estimate in result.metrics.items()
     ]

@@ -10,7 +10,7 @@ WIDTH = 100
 
 
 def as_text(blocks: Iterable[Block]) -> str:
-    """Charts and live parts are left out."""
+    """Blocks as wrapped text and aligned tables. Charts and live parts are left out."""
     return "\n\n".join(part for block in blocks for part in _parts(block) if part)
 
 

@@ -21,6 +21,8 @@ _BARE = {"1", "true", "yes", "y", "t", "p", "pos", "positive", "+"}
 
 @dataclass(frozen=True)
 class Wording:
+    """The presenter's words for the audience, with defaults from the class names."""
+
     case: list[str]  # singular and plural
     positive: str  # completes "18 of them are …", and may stand only there
     positives: list[str]  # after "1" and after "18"
@@ -45,7 +47,7 @@ class Wording:
         )
 
     def members(self, name: str) -> str:
-        """Of one of many classes."""
+        """What to call the cases of one of many classes."""
         return f"{name}s" if name.isdigit() else f"{named(name)} {self.case[1]}"
 
     def scale_for(self, rarest: float, cases: float) -> int:
@@ -95,7 +97,7 @@ def case_forms(typed: str) -> list[str]:
 
 
 def _noun_forms(noun: str) -> tuple[str, str]:
-    """From either of them."""
+    """A noun's singular and plural, given either."""
     if not noun[-1:].islower():
         return noun, f"{noun}s"
     import inflect  # only here, since it takes a second
@@ -111,7 +113,7 @@ def _noun_forms(noun: str) -> tuple[str, str]:
 
 def _spelled_like(typed: str, form: str) -> str:
     pairs = zip_longest(typed, form, fillvalue="")
-    return "".join(own if own.lower() == letter else letter for own, letter in pairs)
+    return "".join(given if given.lower() == letter else letter for given, letter in pairs)
 
 
 def named(text: str) -> str:
@@ -145,7 +147,7 @@ def told_apart(names: Sequence[str]) -> list[str]:
 
 
 def shortened(names: Sequence[str], longest: int) -> list[str]:
-    """Each keeps the word in which it first differs from the name most like it.
+    """Names cut short, each keeping the word in which it first differs from the most alike.
 
     >>> shortened(["species name 773", "species name 77", "a very long name indeed", "cat"], 14)
     ['species na…773', 'species nam…77', 'a very long n…', 'cat']

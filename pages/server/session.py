@@ -26,7 +26,7 @@ def close_dialog() -> None:
 
 
 def connect() -> Tab:
-    """The browser sends every widget's value with each run, so a hidden one can name the tab."""
+    """Find or create this session's tab. A hidden widget names it, as each run sends its value."""
     proposed = st.session_state.setdefault("proposed id", secrets.token_urlsafe(16))
     tab_id = st.text_input("Tab", proposed, key="tab-id") or proposed
     name = browser_name(st.context.cookies, tab_id)
@@ -37,7 +37,7 @@ def connect() -> Tab:
 
 
 def take_events(tab: Tab, of_window: Handlers) -> None:
-    """From the components and the window, in the order that they were sent."""
+    """Handle the new events of the components and the window, in the order that they were sent."""
     outbox = st.components.v2.component("cutline_outbox", js=_OUTBOX, isolate_styles=False)
     for event in outbox(key="outbox", on_events_change=lambda: None).get("events") or ():
         if event["number"] > tab.handled:
@@ -48,7 +48,7 @@ def take_events(tab: Tab, of_window: Handlers) -> None:
 
 
 def take_edits(tab: Tab) -> bool:
-    """Whether any widget had changed."""
+    """Apply the widgets' new values to the request, and return whether there were any."""
     edited = [
         (field, value)
         for field in list(tab.fields.values())

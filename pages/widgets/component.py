@@ -1,4 +1,4 @@
-"""Blocks, users' text and downloads on a Streamlit page.
+"""The Streamlit components that show blocks and start downloads.
 
 A name is a place on the page and, after a hyphen, whatever starts it afresh when it changes.
 """
@@ -18,13 +18,11 @@ from metrics.views.blocks import Block
 from metrics.views.explorer import live_scene, scene
 
 from ..server import routes, session
-from ..server.routes import scripts_url
 from ..server.tab import File, Handlers
 from . import text
 
 _BRIDGE = Path(__file__).with_name("bridge.js").read_text(encoding="utf-8")
-
-_SCRIPT = Path(__file__).with_name("download.js").read_text(encoding="utf-8")
+_DOWNLOAD = Path(__file__).with_name("download.js").read_text(encoding="utf-8")
 
 
 def show(name: str, blocks: Sequence[Block], handlers: Handlers | None = None) -> None:
@@ -34,7 +32,7 @@ def show(name: str, blocks: Sequence[Block], handlers: Handlers | None = None) -
 def show_live(
     name: str, blocks: Sequence[Block], analysis: Analysis, handlers: Handlers | None = None
 ) -> None:
-    """Blocks that follow the threshold, and can move it."""
+    """Show blocks that follow the threshold, and can move it."""
     tab, scope = session.current(), analysis.scope
 
     def move(threshold: float) -> None:
@@ -45,12 +43,8 @@ def show_live(
         if low is None or math.isfinite(low):
             tab.set(tab.request.with_band(scope, None if low is None else float(low)))
 
-    content = live_scene(blocks, analysis)
-    _mount(
-        f"{name}-{hash(scope):x}",
-        content,
-        {"threshold": move, "clear-below": move_lower, **(handlers or {})},
-    )
+    handlers = {"threshold": move, "clear-below": move_lower, **(handlers or {})}
+    _mount(f"{name}-{hash(scope):x}", live_scene(blocks, analysis), handlers)
 
 
 def _mount(name: str, content: dict[str, Any], handlers: Handlers) -> None:
@@ -68,7 +62,7 @@ def _mount(name: str, content: dict[str, Any], handlers: Handlers) -> None:
         key=f"blocks-{name.partition('-')[0]}",
         data={
             "key": key,
-            "scripts": scripts_url(),
+            "scripts": routes.scripts_url(),
             "scene": json.dumps(content, allow_nan=False, separators=(",", ":")),
             "handled": tab.handled if content["table"] else 0,
         },
@@ -91,6 +85,6 @@ def send_if_asked(name: str, file: str, build: Callable[[], bytes]) -> None:
             tab.asked.pop(name, None)
             text.problem(error)
     if (ready := tab.file) and ready.name == file:
-        component = st.components.v2.component("cutline_download", js=_SCRIPT, isolate_styles=False)
+        start = st.components.v2.component("cutline_download", js=_DOWNLOAD, isolate_styles=False)
         with st.container(key=f"cl-hidden-{name}"):
-            component(data={"url": routes.url(f"download/{ready.token}"), "name": file})
+            start(data={"url": routes.url(f"download/{ready.token}"), "name": file})
