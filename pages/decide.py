@@ -28,12 +28,14 @@ NO_SCORES = (
 def act(tab: Tab, analysis: Analysis) -> None:
     """The buttons that put the advice in force, and download the decisions."""
     choice = analysis.choice
-    offered = dict.fromkeys(_cuts(*each) for each in (choice.thresholds, choice.safe_thresholds))
-    in_force = _cuts(analysis.clear_below, analysis.threshold or 0.0)
+    offered = dict.fromkeys(
+        _distinct(*each) for each in (choice.thresholds, choice.safe_thresholds)
+    )
+    in_force = _distinct(analysis.clear_below, analysis.threshold or 0.0)
     with st.container(horizontal=True, vertical_alignment="center"):
-        for place, cuts in enumerate(offered):
-            numbers, is_in_force = _written(cuts), cuts == in_force
-            are = "are" if len(cuts) > 1 else "is"
+        for place, thresholds in enumerate(offered):
+            numbers, is_in_force = _written(thresholds), thresholds == in_force
+            are = "are" if len(thresholds) > 1 else "is"
             if st.button(
                 f"{numbers} {are} in use on every page"
                 if is_in_force
@@ -43,9 +45,11 @@ def act(tab: Tab, analysis: Analysis) -> None:
                 disabled=is_in_force,
             ):
                 request = replace(tab.request, goal=tab.request.goal or goal_form.USUAL)
-                if len(cuts) > 1 or analysis.clear_below is not None:
-                    request = request.with_band(analysis.scope, cuts[0] if len(cuts) > 1 else None)
-                tab.set(request.at_threshold(analysis.scope, cuts[-1]))
+                if len(thresholds) > 1 or analysis.clear_below is not None:
+                    request = request.with_band(
+                        analysis.scope, thresholds[0] if len(thresholds) > 1 else None
+                    )
+                tab.set(request.at_threshold(analysis.scope, thresholds[-1]))
                 st.rerun()
         component.button(
             "decisions",
@@ -55,12 +59,12 @@ def act(tab: Tab, analysis: Analysis) -> None:
         )
 
 
-def _cuts(low: float | None, high: float) -> tuple[float, ...]:
+def _distinct(low: float | None, high: float) -> tuple[float, ...]:
     return (high,) if low is None or low == high else (low, high)
 
 
-def _written(cuts: tuple[float, ...]) -> str:
-    return " and ".join(map(threshold_text, cuts))
+def _written(thresholds: tuple[float, ...]) -> str:
+    return " and ".join(map(threshold_text, thresholds))
 
 
 def real_rate(tab: Tab, analysis: Analysis, *, has_answer: bool) -> None:

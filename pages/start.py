@@ -43,7 +43,7 @@ with st.container(key="cl-start"):
                 open_work.resume(tab, load_job.example(sample.key))
             text.html(EXAMPLE, sample.about, sample.credit)
 
-    # An empty stage fetches the charts' scripts while the visitor is still choosing a file.
+    # An empty component fetches the charts' scripts while the visitor is still choosing a file.
     component.show("preload", [])
     with outcome:
         if tab.saved and not intake.is_reading(tab):

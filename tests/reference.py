@@ -4,7 +4,7 @@ import numpy as np
 
 
 def random_problem(seed, most=120):
-    """Two classes, each present at least twice; a third of the problems have heavy ties."""
+    """The truth, the scores and the generator. Each class occurs twice or more; a third tie heavily."""
     rng = np.random.default_rng(seed)
     rows = int(rng.integers(8, most))
     truth = (rng.random(rows) < rng.uniform(0.1, 0.9)).astype(int)

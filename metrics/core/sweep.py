@@ -151,7 +151,7 @@ class Steps:
     """The steps of the ROC curve: the counts at each distinct score of a positive, ascending."""
 
     score: Floats
-    tp: Amounts
+    tp: Amounts  # at or above the score, as is `fp`
     fp: Amounts
     positives_at: Amounts
     negatives_at: Amounts

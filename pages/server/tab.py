@@ -63,8 +63,8 @@ class Tab:
     used_at: float = field(default_factory=time.time)
 
     fields: dict[str, Field] = field(default_factory=dict)
-    handlers: dict[str, Handlers] = field(default_factory=dict)  # by stage
-    handled: int = 0  # the number of the latest event from a stage
+    handlers: dict[str, Handlers] = field(default_factory=dict)  # by component
+    handled: int = 0  # the number of the latest event from a component
     asked: dict[str, Any] = field(default_factory=dict)  # of a page: a dialog, a download
     file: File | None = None
 

@@ -1,5 +1,7 @@
 """The search against brute force, and its promises against seeded simulations."""
 
+from typing import get_args
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -9,11 +11,12 @@ from sklearn.metrics import roc_curve
 from metrics import InputError, choose_threshold
 from metrics.core.choice import goal_curve
 from metrics.core.curves import gain
+from metrics.core.objective import Goal
 from metrics.core.sweep import Sweep
 from metrics.reading.from_arrays import from_arrays
 from tests import reference
 
-GOALS = ["f1", "youden", "accuracy", "recall", "precision", "cost"]
+GOALS = [goal for goal in get_args(Goal) if goal != "triage"]  # see test_review_band.py
 
 
 def measures(truth, scores, count, costs, beta, threshold):

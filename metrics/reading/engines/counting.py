@@ -1,5 +1,6 @@
 """One reading of an engine's rows: counted again until the bins are fine enough for its needs."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
 from decimal import ROUND_CEILING, Context
@@ -9,7 +10,7 @@ import numpy as np
 
 from ...core.evaluation import auc_bound
 from ...core.messages import COUNTED_IN_ENGINE, InputError, Note, quoted
-from ...core.predictions import Predictions
+from ...core.predictions import Model, Predictions
 from ..dataset import Dataset, Needs, dataset_of
 from ..derived.costs import typed_amount
 from ..roles.layout import Layout
@@ -79,9 +80,7 @@ def count(
         natural = 0.5 if model.kind == "probability" else model.even_odds or 0.0
         missed = saved_cuts(read.usable, transform, cells, [natural, *needs.thresholds])
         cuts += missed
-        top: Top | None = (
-            None if model.kind == "raw" else 100 if "percent" in transform.names else 1
-        )
+        top = _top(model, transform.names)
         # The bins of groups are as coarse as memory requires.
         may_refit = needs.column is None and refits < MOST_REFITS
         if (top and top != plan.binning.scale.top) or (may_refit and _bound(read) > AUC_BOUND):
@@ -128,6 +127,13 @@ def _cost_columns(layout: Layout, needs: Needs) -> dict[str, str]:
 def _as_saved(engine: Engine, plan: Plan, threshold: float) -> float:
     with np.errstate(over="ignore"):
         return float(engine.precision(plan.score or "").type(threshold))
+
+
+def _top(model: Model, steps: Sequence[str]) -> Top | None:
+    """The highest value that the saved scores can have, if they are probabilities."""
+    if model.kind == "raw":
+        return None
+    return 100 if "percent" in steps else 1
 
 
 def _bound(read: CellReading) -> float:

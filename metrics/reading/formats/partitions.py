@@ -10,12 +10,9 @@ import pyarrow as pa
 from ...core.arrays import Ints
 from ...core.messages import InputError, encodable, quoted
 from ..table.grid import Grid, StackedGrid
-from ..table.names import are_parts, parts_in_file_names
+from ..table.names import FILE_SUFFIX, are_parts, parts_in_file_names
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
-_TABLE = re.compile(
-    r"(?i)\.(csv|tsv|tab|psv|txt|dat|json|jsonl|ndjson|parquet|pq|xls[xmb]?|ods|np[yz])(\.gz)?$"
-)
 _PROSE = re.compile(r"(?i)(read_?me|licen[cs]e|copying|notice|changelog|requirements)(?![a-z])")
 
 
@@ -46,7 +43,7 @@ def is_part(file: PurePath) -> bool:
 
 def is_named_as_table(file: PurePath) -> bool:
     """Whether a file has a data format's suffix, and is no README or licence."""
-    return bool(_TABLE.search(file.name)) and not _PROSE.match(file.name)
+    return bool(FILE_SUFFIX.search(file.name)) and not _PROSE.match(file.name)
 
 
 def partitions_of(files: Sequence[PurePath]) -> list[dict[str, str | None]]:

@@ -1,13 +1,12 @@
 """Pairing score columns with predicted labels into models, and naming and ordering those."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import product
 
 from ..table.columns import Column, matrix
-from ..table.names import MODEL, Name, unique_names
+from ..table.names import FILE_SUFFIX, MODEL, Name, unique_names
 from .assignment import OUTPUTS, Role, RoleAssignment
 from .families import Family
 from .layout import ModelColumns
@@ -144,9 +143,10 @@ def _named_by_file(models: Sequence[ModelColumns], files: Sequence[str]) -> list
     def name(model: ModelColumns, file: str) -> str:
         if len(set(files)) == 1:
             return model.name
+        stem = FILE_SUFFIX.sub("", file)
         if files.count(file) == 1:
-            return _file_stem(file)
-        return f"{_file_stem(file)}: {model.name.removeprefix(f'{file}: ')}"
+            return stem
+        return f"{stem}: {model.name.removeprefix(f'{file}: ')}"
 
     names = unique_names(list(map(name, models, files)))
     return [replace(model, name=n) for model, n in zip(models, names, strict=True)]
@@ -160,7 +160,3 @@ def _family_name(family: Family) -> str:
     if Name.of(family.affix).stem or len(family.affix) > 2:
         return family.affix
     return "scores"
-
-
-def _file_stem(file: str) -> str:
-    return re.sub(r"(?i)\.(csv|tsv|txt|jsonl?|ndjson|parquet|xlsx?|ods|npy)(\.gz)?$", "", file)

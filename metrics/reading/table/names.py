@@ -202,8 +202,8 @@ _PATTERNS = {
     for kind, words in _KINDS.items()
 }
 _CAMEL_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_SUFFIX = re.compile(
-    r"(?i)\.(csv|tsv|tab|txt|dat|jsonl?|ndjson|parquet|pq|xls.?|ods|np[yz])(\.gz)?$"
+FILE_SUFFIX = re.compile(
+    r"(?i)\.(csv|tsv|tab|psv|txt|dat|jsonl?|ndjson|parquet|pq|xls[xmb]?|ods|np[yz])(\.gz)?$"
 )
 
 
@@ -254,7 +254,7 @@ def parts_in_file_names(names: Sequence[str]) -> list[PartInName | None]:
     >>> [part.word for part in parts_in_file_names(["eval_dev.csv", "test/eval.csv.gz"])]
     ['dev', 'test']
     """
-    stems = [_SUFFIX.sub("", name) for name in names]
+    stems = [FILE_SUFFIX.sub("", name) for name in names]
     common = set.intersection(
         *({word.lower() for word in _CAMEL_WORD.findall(stem)} for stem in stems)
     )

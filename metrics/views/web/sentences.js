@@ -48,6 +48,7 @@ export function scaled(real, scale) {
 export const some = (rounded, real) => (rounded ? whole(rounded) : real ? "hardly any" : "none");
 
 /**
+ * The opening of Explain: "Of 1,000 cases, 18 are fraud. The model flags 47. …"
  * @param {Outcomes} real
  * @param {Words} words
  * @returns {string[]} Four sentences, of which the last two may be empty.
