@@ -318,10 +318,10 @@ def _rate_gaps(
     all_wrong, wrong, at_risk = errors.wrong.sum(), errors.wrong[tested], errors.at_risk[tested]
     rest, sizes = (all_wrong - wrong) / (errors.at_risk.sum() - at_risk), sizes[:, tested]
     hits = (np.stack([wrong / at_risk, rest]) * sizes).round().astype(np.int64)
-    p = fisher_mid_p(hits[0], sizes[0], hits.sum(0), sizes.sum(0))
-    if is_two_sided:
-        right = sizes - hits
-        p = 2 * np.minimum(p, fisher_mid_p(right[0], sizes[0], right.sum(0), sizes.sum(0)))
+    # The two tails sum to 1, so only the smaller is computed.
+    counted = np.where(is_two_sided & (wrong / at_risk < rest), sizes - hits, hits)
+    p = fisher_mid_p(counted[0], sizes[0], counted.sum(0), sizes.sum(0))
+    p = 2 * np.minimum(p, 1 - p) if is_two_sided else p
     excess = (wrong - rest * at_risk) / (all_wrong or 1)
     columns = (each.tolist() for each in (wrong, at_risk, rest, excess, p.clip(max=1)))
     tests = [
