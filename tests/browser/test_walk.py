@@ -23,7 +23,6 @@ from metrics.views import comparison, decision, groups, multiclass
 from metrics.views.cases import safe_csv
 from metrics.views.numbers import threshold_text
 from metrics.views.report import html_report
-from metrics.views.words import Wording
 
 from .driver import choose, download, drag, go, press, rest, type_in, upload
 
@@ -347,7 +346,7 @@ class Walk:
 
     def check_groups(self, analysis):
         for column in analysis.group_columns:
-            self.says(groups.verdict(analysis.groups(column), Wording.of(analysis)).text)
+            self.says(groups.verdict(analysis.groups(column), analysis).text)
             if analysis.threshold is not None:
                 self.says(f"at a threshold of {threshold_text(analysis.threshold)}?")
 
