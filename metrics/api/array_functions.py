@@ -1,11 +1,11 @@
 """The functions that take a truth and a model's outputs as arrays."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar, Unpack
 
 import numpy as np
 
-from ..analysis import AnyAnalysis, analyse
+from ..analysis import analyse
 from ..analysis.analysis import Analysis
 from ..analysis.from_options import request_from
 from ..analysis.options import (
@@ -17,15 +17,19 @@ from ..analysis.options import (
     ValueKeywords,
     checked_options,
 )
+from ..analysis.request import Request
 from ..core.comparison import Comparison
 from ..core.groups import GroupResult
 from ..core.messages import InputError
 from ..core.objective import OUTCOMES
 from ..core.option_names import option
+from ..reading.dataset import AnyDataset
 from ..reading.from_arrays import from_arrays, from_matrices, is_multilabel, named_columns
 from . import results
 from .evaluation import Evaluation, evaluated
 from .keywords import with_keywords
+
+Data = TypeVar("Data")
 
 _ARRAYS = ("y_pred", "count", "sample_weight", "subject", "split")
 _COSTS = [f"cost_{name}" for name in OUTCOMES]
@@ -66,7 +70,8 @@ def evaluate(
     For a multilabel model, `y_true` and the outputs each have a column per label. The result then
     has `labels` and `overall`.
     """
-    return evaluated(_analysis(y_true, y_score, by, options))
+    read: Callable[..., AnyDataset] = from_matrices if is_multilabel(y_true) else from_arrays
+    return evaluated(analyse(*_inputs(read, y_true, y_score, by, options)))
 
 
 @with_keywords
@@ -119,10 +124,14 @@ def weak_spots(
     return results.spots(analysis.scan(analysis.request.by).spots, analysis)
 
 
-def _analysis(
-    y_true: Any, y_score: Any, by: Mapping[str, Any] | None, keywords: Mapping[str, Any]
-) -> AnyAnalysis:
-    """The arrays among the arguments are the data, and the rest are `report`'s options."""
+def _inputs(
+    read: Callable[..., Data],
+    y_true: Any,
+    y_score: Any,
+    by: Mapping[str, Any] | None,
+    keywords: Mapping[str, Any],
+) -> tuple[Data, Request]:
+    """The arrays among the arguments as a dataset, and the rest as `report`'s options."""
     options = {name: value for name, value in keywords.items() if value is not None}
     arrays = {name: options.pop(name, None) for name in _ARRAYS}
     columns = named_columns({} if by is None else by)
@@ -135,20 +144,18 @@ def _analysis(
         except (TypeError, ValueError):
             raise InputError(f"{option(name)} must be a number, or a column's values.") from None
     request = request_from(checked_options(options))
-    read = from_matrices if is_multilabel(y_true) else from_arrays
     data = read(
         y_true, y_score, **arrays, read_options=request.reading, columns=columns, costs=costs
     )
-    return analyse(data, request)
+    return data, request
 
 
 def _of_one_label(y_true: Any, *arguments: Any) -> Analysis:
-    analysis = None if is_multilabel(y_true) else _analysis(y_true, *arguments)
-    if not isinstance(analysis, Analysis):
+    if is_multilabel(y_true):
         raise InputError(
             "This takes one label at a time. Pass its columns, or give the matrices to evaluate()."
         )
-    return analysis
+    return Analysis(*_inputs(from_arrays, y_true, *arguments))
 
 
 def _of_one_model(*arguments: Any) -> Analysis:

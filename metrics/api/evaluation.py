@@ -20,7 +20,6 @@ from ..core.results import Evaluation as CoreEvaluation
 from ..core.results import LabelsEvaluation as CoreLabelsEvaluation
 from ..reading.formats.sources import Source
 from ..reading.table.labels import find_class
-from ..saved.schema import PageState
 from .results import (
     Shown,
     comparisons,
@@ -34,6 +33,8 @@ from .results import (
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ..saved.schema import PageState
+
 MOST_IN_REPR = 3
 WATCHED_SCORES = 1_000
 
@@ -44,7 +45,7 @@ class Caller(NamedTuple):
     files: Sequence[Path] = ()
     using: Path | None = None
     option_style: OptionStyle = as_keyword
-    page: PageState = PageState()  # of the saved analysis in `using`, to be saved again
+    page: "PageState | None" = None  # of the saved analysis in `using`, to be saved again
 
     @staticmethod
     def of(sources: Sequence[Source], using: Path | None) -> "Caller":

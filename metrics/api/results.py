@@ -191,14 +191,14 @@ class Checked(Shown, CheckResult):
     notes: tuple[Note, ...]
 
     @classmethod
-    def of(cls, gate: CheckResult, analysis: AnyAnalysis) -> Self:
+    def of(cls, outcome: CheckResult, analysis: AnyAnalysis) -> Self:
         from ..views.check import sentence
         from ..views.notes import fixed_notes, weakening
 
         notes = fixed_notes(analysis)
         route = [note for note in notes if note.code == COUNTED_IN_ENGINE]
         said = in_option_style([*route, *weakening(notes)], as_report_keyword)
-        return cls.like(gate, analysis, text=sentence(gate, as_report_keyword), notes=said)
+        return cls.like(outcome, analysis, text=sentence(outcome, as_report_keyword), notes=said)
 
     def to_dict(self, option_style: OptionStyle | None = None) -> dict[str, Any]:
         """The JSON of `cutline check --json`."""

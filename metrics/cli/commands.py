@@ -85,16 +85,16 @@ def check(
     **options: Any,
 ) -> None:
     """Check the new predictions in FILES against a saved analysis. Exits 1 unless they pass."""
-    gate, analysis = loading.check(
+    outcome, analysis = loading.check(
         sources_of(files), against, margin or 0.0, options, progress_lines()
     )
-    result = Checked.of(gate, analysis)
+    result = Checked.of(outcome, analysis)
     if as_json:
         say_json(result.to_dict(as_flag))
     else:
-        say(as_text([check_view.table(gate), Text(check_view.sentence(gate, as_flag))]))
+        say(as_text([check_view.table(outcome), Text(check_view.sentence(outcome, as_flag))]))
     tell_notes(result.notes)
-    context.exit(0 if gate.passed else 1)
+    context.exit(0 if outcome.passed else 1)
 
 
 @click.command(cls=GroupedHelp)

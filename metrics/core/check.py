@@ -65,7 +65,7 @@ class Check:
     reference: Estimate
     new: Estimate
     verdict: Verdict
-    undetected: float | None  # the largest fall that the data cannot criteria out
+    undetected: float | None  # the largest fall that the data cannot rule out
     limit: float | None = None
     of_class: str | None = None
     label: str | None = None  # of a multilabel model

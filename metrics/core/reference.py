@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 
@@ -16,8 +15,7 @@ from .paired_tests import of_losses
 from .predictions import MAX_CASES, Model, Predictions, predicted
 from .review_band import ReviewBand, bands
 from .sampling import Sampling
-
-PartKind = Literal["training", "validation", "test"]
+from .study_design import PartKind
 
 FEWEST = 20  # independent cases of each of two classes; with more classes, twice that in all
 MAX_TOTAL = 1e50  # above any sum of weights

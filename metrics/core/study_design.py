@@ -10,6 +10,8 @@ from .intervals import Estimate
 from .messages import Note
 from .predictions import Predictions
 
+PartKind = Literal["training", "validation", "test"]  # of a split
+
 WIDE_GAP = 0.05  # between training and test
 FOLDS_APART = 0.02  # the mean over folds, from the pooled value
 

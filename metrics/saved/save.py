@@ -24,9 +24,9 @@ from .format import (
 from .schema import DataFile, Decision, PageState
 
 
-def saved_from(analysis: AnyAnalysis, page: PageState = PageState()) -> AnySaved:  # noqa: B008
+def saved_from(analysis: AnyAnalysis, page: PageState | None = None) -> AnySaved:
     """The analysis to save: every guess is settled, and the goal's thresholds are set."""
-    dataset, request = analysis.dataset, analysis.request
+    dataset, request, page = analysis.dataset, analysis.request, page or PageState()
     if request.follows_goal and request.goal:
         for part in [analysis] if isinstance(analysis, Analysis) else analysis.labels.values():
             for each in part.of_each_model:

@@ -11,6 +11,7 @@ from ...core.messages import InputError, Note, Question, counted, listed, quoted
 from ...core.option_names import option
 from ...core.predictions import Predictions
 from ...core.sampling import Sampling, take
+from ...core.study_design import PartKind
 from ..joins.resampling import find_folds
 from ..joins.subjects import Subjects, find_subjects
 from ..options import ALL, NONE, ReadOptions
@@ -19,12 +20,16 @@ from ..roles.layout import Layout
 from ..table.grid import Grid, Where
 from ..table.label_columns import check_classes, read_labels
 from ..table.labels import Labels, class_name, natural_order, normalized
-from ..table.names import Kind, kind_in_name, kind_of_part
+from ..table.names import kind_in_name, kind_of_part
 from ..table.numerals import read_numbers
 from .usable_rows import of_rows
 
 _ON, _OFF = ("1", "yes", "y"), ("0", "no", "n")
-_OTHER: dict[Kind, Kind] = {"training": "test", "test": "training", "validation": "training"}
+_OTHER: dict[PartKind, PartKind] = {
+    "training": "test",
+    "test": "training",
+    "validation": "training",
+}
 
 MIN_WEIGHT, MAX_WEIGHT = 1e-30, 1e30  # so that no product of four sums can overflow or vanish
 
@@ -54,7 +59,7 @@ class Split:
     """A column that divides the rows into parts: training, validation, test and others."""
 
     labels: Labels  # for every row of the table
-    kinds: dict[str, Kind | None]  # of each part that has usable rows, in their usual order
+    kinds: dict[str, PartKind | None]  # of each part that has usable rows, in their usual order
 
     @classmethod
     def of(cls, labels: Labels, usable: Sequence[str]) -> "Split":
@@ -64,7 +69,7 @@ class Split:
         names = sorted(natural_order(usable), key=lambda name: order.index(bare.kind_of(name)))
         return cls(labels, {name: bare.kind_of(name) for name in names})
 
-    def kind_of(self, part: str) -> Kind | None:
+    def kind_of(self, part: str) -> PartKind | None:
         """What a part is for, by its name or, in a flag such as is_test, by the column's."""
         names = self.labels.names
         marked = kind_in_name(self.labels.column.rpartition(": ")[2])  # not by a joined file's name
@@ -72,7 +77,7 @@ class Split:
             return marked if normalized(part) in _ON else _OTHER[marked]
         return kind_of_part(part) or kind_in_name(part)
 
-    def first(self, kind: Kind) -> str | None:
+    def first(self, kind: PartKind) -> str | None:
         """The part of this kind with the shortest name: "test" before "external test"."""
         return min((n for n, each in self.kinds.items() if each == kind), key=len, default=None)
 

@@ -5,7 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import NamedTuple
+
+from ...core.study_design import PartKind
 
 
 def _words(text: str) -> frozenset[str]:
@@ -189,9 +191,7 @@ def unique_names(cells: list[str]) -> list[str]:
 
 # The parts of a split
 
-Kind = Literal["training", "validation", "test"]
-
-_KINDS: dict[Kind, str] = {
+_KINDS: dict[PartKind, str] = {
     "training": "train|training|trn|tr|fit|insample|derivation|development",
     "validation": "va|val|valid|validation|validate|dev|tune|tuning|cal|calib|calibration",
     "test": "te|tst|test(ing)?|holdout|heldout|eval(uation)?|oo[ts]|outof(time|sample)|external",
@@ -214,7 +214,7 @@ class PartInName(NamedTuple):
     rest: str  # the name without it
 
 
-def kind_of_part(value: str) -> Kind | None:
+def kind_of_part(value: str) -> PartKind | None:
     """The part of a split that a whole value stands for, if any.
 
     >>> [kind_of_part(each) for each in ("Train", "hold-out", "val_set", "test 2", "train station")]
@@ -242,7 +242,7 @@ def part_in_name(name: str, passed_over: Collection[str] = ()) -> PartInName | N
     return PartInName(re.sub(r"[\W_]+", "", name[start:end].lower()), rest.strip(" _-./"))
 
 
-def kind_in_name(name: str) -> Kind | None:
+def kind_in_name(name: str) -> PartKind | None:
     """The kind of part that some word in a name stands for."""
     part = part_in_name(name)
     return kind_of_part(part.word) if part else None
