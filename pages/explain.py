@@ -24,7 +24,8 @@ def page() -> None:
     scope = analysis.scope
 
     def pin(threshold: float | None) -> None:
-        tab.edit(pin=tab.request.pin.set(scope, threshold))
+        pins = tab.request.pin
+        tab.edit(pin=pins.unset(scope) if threshold is None else pins.set(scope, threshold))
 
     # On a large file the verdicts take a while the first time, so the story does not wait for them.
     shown = scope, tab.request.reading, tab.request.goal, tab.request.by
